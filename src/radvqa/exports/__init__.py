@@ -1,0 +1,1 @@
+"""Pairs as datasets and quizzes."""

@@ -1,0 +1,1 @@
+"""The vocabulary of modality, plane, region and organ."""

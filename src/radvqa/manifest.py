@@ -1,0 +1,59 @@
+"""The manifest that makes a folder a model."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from radvqa.errors import ModelError
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+BUNDLED = Path(__file__).parent / "model" / "bundled"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """`settings` holds what the kind needs, such as preprocessing and thresholds; `files`, SHA-256 hashes."""
+
+    format_version: int
+    kind: str
+    settings: dict[str, Any]
+    trained_on: dict[str, Any]
+    files: dict[str, str]
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs between any two models that could answer differently."""
+        return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:16]
+
+
+def write_manifest(folder: Path, kind: str, settings: dict[str, Any], trained_on: dict[str, Any]) -> None:
+    """Describe the files in `folder`. Call it last: it is what marks the model as complete."""
+    names = sorted(path.name for path in folder.iterdir() if path.is_file() and path.name != MANIFEST)
+    files = {name: _sha256(folder / name) for name in names}
+    manifest = Manifest(FORMAT_VERSION, kind, settings, trained_on, files)
+    (folder / MANIFEST).write_text(json.dumps(asdict(manifest), indent=1) + "\n", encoding="utf-8")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """Read the manifest, and check every file against its hash."""
+    try:
+        fields = json.loads((folder / MANIFEST).read_bytes())
+        if fields["format_version"] > FORMAT_VERSION:
+            raise ModelError(f"{folder}: made by a newer radvqa (format {fields['format_version']}); upgrade")
+        manifest = Manifest(**fields)
+        for name, expected in manifest.files.items():
+            if Path(name).name != name or _sha256(folder / name) != expected:
+                raise ModelError(f"{folder}: {name} is damaged (its hash differs from the manifest's)")
+    except OSError as error:
+        raise ModelError(f"{folder}: not a whole model folder ({error.strerror}: {error.filename})") from None
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise ModelError(f"{folder}: {MANIFEST} is damaged ({error})") from None
+    return manifest
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
