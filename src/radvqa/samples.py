@@ -1,0 +1,28 @@
+"""Real radiology images that come with pydicom, so that radvqa can be tried with no data and no network."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+# pydicom's other ultrasound files have a hospital's name or a patient's number burned into their pixels.
+_FILES = {
+    "abdomen-mri": ("Abdominal MRI", "examples_overlay.dcm"),
+    "head-ct": ("Head CT", "J2K_pixelrep_mismatch.dcm"),
+    "echo": ("Echocardiogram", "examples_ybr_color.dcm"),
+    "spine-ct": ("CT of a vertebra", "CT_small.dcm"),
+    "bone-scan": ("Bone scan", "JPEG2000.dcm"),
+}
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    title: str
+    path: Path
+
+
+def samples() -> list[Sample]:
+    """The samples, clearest first."""
+    # Not pydicom's get_testdata_file, which downloads what it cannot find.
+    folder = Path(str(files("pydicom") / "data" / "test_files"))
+    return [Sample(name, title, folder / file) for name, (title, file) in _FILES.items()]
