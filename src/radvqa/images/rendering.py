@@ -1,0 +1,159 @@
+"""Stored values in, picture out. Every format's reader describes a `Slice`, and `render` shows it."""
+
+import math
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from radvqa.errors import ImageError
+from radvqa.images import limits
+from radvqa.images.scan import Header, Scan, View
+from radvqa.images.windows import WINDOWS, Window, brightness, fitted_window, looks_like_hounsfield, spanning
+
+Curve: TypeAlias = Callable[[NDArray[np.float64]], NDArray[np.float64]]
+
+_SAMPLE_PIXELS = 100_000
+_BAND_PIXELS = 250_000
+_MOST_STRETCH = 50
+
+
+@dataclass(frozen=True)
+class Request:
+    """The caller's choices. None leaves a choice to the file."""
+
+    slice: int | None = None
+    axis: str | None = None
+    window: Window | None = None
+
+    def index_among(self, count: int) -> int:
+        if self.slice is None:
+            return count // 2
+        if not 0 <= self.slice < count:
+            have = f"slices 0 to {count - 1}" if count > 1 else "only slice 0"
+            raise ImageError(f"there is no slice {self.slice}: the image has {have}")
+        return operator.index(self.slice)
+
+
+@dataclass(frozen=True)
+class Slice:
+    """Stored values, of shape (rows, columns) or (rows, columns, 3), and how the file says to show them."""
+
+    stored: NDArray[Any]
+    header: Header
+    view: View = View()  # noqa: RUF009 (frozen)
+    may_identify: bool = False
+    # A pixel's height over its width.
+    aspect: float = 1.0
+    # From stored values to the units that windows are given in.
+    rescale: Curve | None = None
+    # None where the format cannot say, and the values must.
+    hounsfield: bool | None = None
+    window: tuple[float, float] | None = None
+    # From rescaled values to brightness in 0..1, where the file's own window is no straight line.
+    curve: Curve | None = None
+    inverted: bool = False
+    # The range of stored values that fill the space around the image.
+    padding: tuple[float, float] | None = None
+
+
+def render(source: Slice, request: Request) -> Scan:
+    if request.axis not in (None, source.header.plane, *source.view.axes):
+        raise ImageError(f"cannot cut {request.axis} slices: that needs a NIfTI volume of known orientation")
+    # Damaged files hold values that overflow. NumPy keeps this setting for each thread.
+    with np.errstate(all="ignore"):
+        if source.stored.ndim == 2:
+            pixels, view = _grey(source, request.window)
+        elif request.window is None:
+            pixels, view = _colour(source.stored), source.view
+        else:
+            raise ImageError("a window applies to greyscale images, and this one is in colour")
+    picture = _with_square_pixels(Image.fromarray(pixels), source.aspect)
+    return Scan(picture, source.header, view, source.may_identify)
+
+
+def _grey(source: Slice, asked: Window | None) -> tuple[NDArray[np.uint8], View]:
+    def rescaled(stored: NDArray[Any]) -> NDArray[np.float64]:
+        values = (source.rescale(stored) if source.rescale else stored).astype(np.float64)
+        if source.padding:
+            values[(stored >= source.padding[0]) & (stored <= source.padding[1])] = np.nan
+        return values
+
+    sample = _finite(rescaled(_sample(source.stored)))
+    hounsfield = looks_like_hounsfield(sample) if source.hounsfield is None else source.hounsfield
+    if isinstance(asked, str) and source.hounsfield is False:
+        raise ImageError(f"the {asked} window needs CT values in Hounsfield units; give CENTRE,WIDTH instead")
+    default = source.window or _default_window(source, sample, hounsfield)
+    window = WINDOWS[asked] if isinstance(asked, str) else asked or default
+
+    def shown(stored: NDArray[Any]) -> NDArray[np.uint8]:
+        values = rescaled(stored)
+        level = source.curve(values) if source.curve and not asked else brightness(values, window)
+        level = np.clip(1 - level if source.inverted else level, 0, 1)
+        return (np.where(np.isnan(values), 0, np.nan_to_num(level)) * 255 + 0.5).astype(np.uint8)
+
+    view = replace(
+        source.view,
+        window=window,
+        default_window=default,
+        value_range=(float(sample.min()), float(sample.max())),
+        hounsfield=hounsfield,
+    )
+    return _map_values(shown, source.stored), view
+
+
+def _default_window(source: Slice, sample: NDArray[np.float64], hounsfield: bool) -> tuple[float, float]:
+    # Fat and air are below 0, so a "CT" with no such value was already windowed by someone.
+    if hounsfield and sample.min() < -50:
+        return WINDOWS["soft-tissue"]
+    if source.stored.dtype == np.uint8 and source.rescale is None:
+        return spanning(0, 255)
+    return fitted_window(sample)
+
+
+def _colour(stored: NDArray[Any]) -> NDArray[np.uint8]:
+    if stored.dtype == np.uint8:
+        return stored
+    window = fitted_window(_finite(_sample(stored).astype(np.float64)))
+
+    def shown(values: NDArray[Any]) -> NDArray[np.uint8]:
+        level = np.nan_to_num(brightness(values.astype(np.float64), window))
+        return (np.clip(level, 0, 1) * 255 + 0.5).astype(np.uint8)
+
+    return _map_values(shown, stored)
+
+
+def _sample(stored: NDArray[Any]) -> NDArray[Any]:
+    step = math.ceil(math.sqrt(stored.shape[0] * stored.shape[1] / _SAMPLE_PIXELS))
+    return stored[::step, ::step]
+
+
+def _finite(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    # The bound also keeps the difference of two values finite.
+    finite = values[np.abs(values) < 1e300]
+    return finite if finite.size else np.zeros(1)
+
+
+def _map_values(shown: Callable[[NDArray[Any]], NDArray[np.uint8]], stored: NDArray[Any]) -> NDArray[np.uint8]:
+    """Work in bands, and by look-up table where that is smaller, so that no float copy of the image is made."""
+    if stored.dtype.kind in "iu" and stored.itemsize <= 2 and stored.size > 256**stored.itemsize:
+        unsigned = np.dtype(f"u{stored.itemsize}")
+        shown = shown(np.arange(256**stored.itemsize, dtype=unsigned).view(stored.dtype)).take
+        stored = stored.view(unsigned)
+    pixels = np.empty(stored.shape, np.uint8)
+    rows = max(1, _BAND_PIXELS // stored.shape[1])
+    for top in range(0, len(stored), rows):
+        pixels[top : top + rows] = shown(stored[top : top + rows])
+    return pixels
+
+
+def _with_square_pixels(picture: Image.Image, aspect: float) -> Image.Image:
+    if not 1 / _MOST_STRETCH <= aspect <= _MOST_STRETCH or abs(aspect - 1) < 0.01:
+        return picture
+    size = round(picture.width * max(1, 1 / aspect)), round(picture.height * max(1, aspect))
+    limits.check_size(*size)
+    return picture.resize(size, Image.Resampling.BICUBIC)
