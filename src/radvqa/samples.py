@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-# pydicom's other ultrasound files have a hospital's name or a patient's number burned into their pixels.
+# No ultrasound: each one that pydicom ships has a patient's or a hospital's name burned into its pixels.
 _FILES = {
     "abdomen-mri": ("Abdominal MRI", "examples_overlay.dcm"),
     "head-ct": ("Head CT", "J2K_pixelrep_mismatch.dcm"),
-    "echo": ("Echocardiogram", "examples_ybr_color.dcm"),
     "spine-ct": ("CT of a vertebra", "CT_small.dcm"),
     "bone-scan": ("Bone scan", "JPEG2000.dcm"),
 }
