@@ -1,0 +1,1 @@
+"""Questions in many wordings, each with its meaning, for training question understanding."""
