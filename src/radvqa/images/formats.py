@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import BinaryIO, Literal, cast
 
 from radvqa.errors import ImageError
+from radvqa.images.quiet import quietly
+
+CUT_SHORT = "the file is cut short: it holds less than its header says"
 
 # Old DICOM files have no preamble. They open with a low element of group 2 or 8, in either byte order.
 _BARE_DICOM = re.compile(rb"[\x02\x08]\x00[\x00-\x20]\x00|\x00\x08\x00[\x00-\x20]")
@@ -17,7 +20,8 @@ _BARE_DICOM = re.compile(rb"[\x02\x08]\x00[\x00-\x20]\x00|\x00\x08\x00[\x00-\x20
 def naming_errors(name: str) -> Iterator[None]:
     name = name if name.isprintable() else repr(name)
     try:
-        yield
+        with quietly():
+            yield
     except ImageError as error:
         raise ImageError(f"{name}: {error}") from None
     except MemoryError:

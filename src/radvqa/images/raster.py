@@ -98,7 +98,9 @@ def _flat(image: Image.Image) -> Image.Image:
 def _array_values(array: NDArray[Any]) -> NDArray[Any]:
     if array.ndim == 3 and array.shape[2] > 4 and array.shape[0] in (1, 3):
         array = np.moveaxis(array, 0, 2)
-    if array.dtype.kind not in "buif" or not (array.ndim == 2 or (array.ndim == 3 and 0 < array.shape[2] <= 4)):
+    if array.dtype.kind not in "buif" or not (
+        array.ndim == 2 or (array.ndim == 3 and 0 < array.shape[2] <= 4)
+    ):
         raise ImageError(
             "an array must hold real numbers in the shape (rows, columns) or (rows, columns, 1 to 4 channels); "
             f"got {array.dtype} in the shape {array.shape}"

@@ -78,7 +78,9 @@ def render(source: Slice, request: Request) -> Scan:
 
 def _grey(source: Slice, asked: Window | None) -> tuple[NDArray[np.uint8], View]:
     def rescaled(stored: NDArray[Any]) -> NDArray[np.float64]:
-        values = (source.rescale(stored) if source.rescale else stored).astype(np.float64)
+        values = stored.astype(np.float64)
+        if source.rescale:
+            values = source.rescale(values)
         if source.padding:
             values[(stored >= source.padding[0]) & (stored <= source.padding[1])] = np.nan
         return values
@@ -87,12 +89,14 @@ def _grey(source: Slice, asked: Window | None) -> tuple[NDArray[np.uint8], View]
     hounsfield = looks_like_hounsfield(sample) if source.hounsfield is None else source.hounsfield
     if isinstance(asked, str) and source.hounsfield is False:
         raise ImageError(f"the {asked} window needs CT values in Hounsfield units; give CENTRE,WIDTH instead")
+    if source.window and _hides_everything(source.window, sample):
+        source = replace(source, window=None, curve=None)
     default = source.window or _default_window(source, sample, hounsfield)
     window = WINDOWS[asked] if isinstance(asked, str) else asked or default
 
     def shown(stored: NDArray[Any]) -> NDArray[np.uint8]:
         values = rescaled(stored)
-        level = source.curve(values) if source.curve and not asked else brightness(values, window)
+        level = source.curve(values) if source.curve and window == default else brightness(values, window)
         level = np.clip(1 - level if source.inverted else level, 0, 1)
         return (np.where(np.isnan(values), 0, np.nan_to_num(level)) * 255 + 0.5).astype(np.uint8)
 
@@ -104,6 +108,12 @@ def _grey(source: Slice, asked: Window | None) -> tuple[NDArray[np.uint8], View]
         hounsfield=hounsfield,
     )
     return _map_values(shown, source.stored), view
+
+
+def _hides_everything(window: tuple[float, float], sample: NDArray[np.float64]) -> bool:
+    """True of a window left over from before the values were converted."""
+    level = brightness(sample, window)
+    return bool(level.min() < level.max() and (level.max() <= 0 or level.min() >= 1))
 
 
 def _default_window(source: Slice, sample: NDArray[np.float64], hounsfield: bool) -> tuple[float, float]:
@@ -138,7 +148,9 @@ def _finite(values: NDArray[np.float64]) -> NDArray[np.float64]:
     return finite if finite.size else np.zeros(1)
 
 
-def _map_values(shown: Callable[[NDArray[Any]], NDArray[np.uint8]], stored: NDArray[Any]) -> NDArray[np.uint8]:
+def _map_values(
+    shown: Callable[[NDArray[Any]], NDArray[np.uint8]], stored: NDArray[Any]
+) -> NDArray[np.uint8]:
     """Work in bands, and by look-up table where that is smaller, so that no float copy of the image is made."""
     if stored.dtype.kind in "iu" and stored.itemsize <= 2 and stored.size > 256**stored.itemsize:
         unsigned = np.dtype(f"u{stored.itemsize}")
