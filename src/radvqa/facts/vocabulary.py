@@ -8,13 +8,13 @@ is the sum over its leaves, so answers about one image cannot contradict each ot
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-_WEIGHTINGS = ("t1", "t2", "flair", "dwi", "adc", "pd", "stir", "t2star", "mra", "other")
-
 AXES: dict[str, tuple[str, ...]] = {
     "acquisition": (
         *(f"ct/plain/{contrast}" for contrast in ("none", "iv", "oral", "iv+oral")),
         *("ct/cta/iv", "ct/myelogram/thecal"),
-        *(f"mri/{weighting}/{contrast}" for weighting in _WEIGHTINGS for contrast in ("none", "iv")),
+        *(f"mri/{kind}/{contrast}" for kind in ("t1", "flair", "mra", "other") for contrast in ("none", "iv")),
+        # These sequences do not show enhancement.
+        *(f"mri/{kind}/none" for kind in ("t2", "dwi", "adc", "pd", "stir", "t2star")),
         *("xray", "mammogram", "angiogram/artery", "angiogram/vein"),
         *(f"fluoroscopy/{study}" for study in ("swallow", "upper-gi", "small-bowel", "enema")),
         *("ultrasound/plain", "ultrasound/doppler", "nuclear/plain", "nuclear/pet"),
@@ -40,11 +40,15 @@ class Value:
     primary: bool
 
 
-def _values(fact: str, axis: str, primary: bool, *rows: tuple[str, str, str]) -> dict[str, Value]:
-    def leaves(patterns: str) -> frozenset[str]:
-        return frozenset(leaf for leaf in AXES[axis] for p in patterns.split() if fnmatchcase(leaf, p))
+def matching_leaves(axis: str, patterns: str) -> frozenset[str]:
+    return frozenset(leaf for leaf in AXES[axis] for pattern in patterns.split() if fnmatchcase(leaf, pattern))
 
-    return {name: Value(name, fact, axis, text, leaves(patterns), primary) for name, text, patterns in rows}
+
+def _values(fact: str, axis: str, primary: bool, *rows: tuple[str, str, str]) -> dict[str, Value]:
+    return {
+        name: Value(name, fact, axis, text, matching_leaves(axis, patterns), primary)
+        for name, text, patterns in rows
+    }
 
 
 VALUES: dict[str, Value] = {
@@ -136,3 +140,36 @@ FACTS = tuple(dict.fromkeys(value.fact for value in VALUES.values()))
 
 def primary_values(fact: str) -> list[Value]:
     return [value for value in VALUES.values() if value.fact == fact and value.primary]
+
+
+# Values that people use loosely for one another. An image of a neighbour is no ground for a confident "no",
+# nor for calling a premise or a header false: a CT angiogram is an angiogram to many.
+_NEIGHBOURS = {
+    "xray": "mammogram fluoroscopy angiogram",
+    "angiogram": "cta mra fluoroscopy",
+    "fluoroscopy": "xray angiogram",
+    "doppler": "ultrasound",
+    "coronal": "frontal",
+    "frontal": "coronal",
+    "sagittal": "lateral longitudinal",
+    "lateral": "sagittal mlo",
+    "longitudinal": "sagittal coronal",
+    "oblique": "mlo",
+    "head": "neck",
+    "neck": "head spine",
+    "abdomen": "pelvis",
+    "pelvis": "abdomen",
+    "brain": "face-neck",
+    "face-neck": "brain",
+    "lungs": "heart",
+    "heart": "lungs vascular",
+    "gastrointestinal": "genitourinary",
+    "genitourinary": "gastrointestinal",
+    "musculoskeletal": "spinal",
+    "vascular": "heart",
+}
+
+
+def loose_leaves(name: str) -> frozenset[str]:
+    """The leaves of a value and of its neighbours."""
+    return VALUES[name].leaves.union(*(VALUES[other].leaves for other in _NEIGHBOURS.get(name, "").split()))
