@@ -7,7 +7,7 @@ from typing import Any
 
 
 def collapse(value: object) -> str:
-    """Text with single spaces. In VQA-Med a stray tab gives some answers away; VQA-RAD has integer answers."""
+    """Text with single spaces. In VQA-Med a stray tab gives answers away; VQA-RAD has integer answers."""
     return " ".join(str(value).split())
 
 

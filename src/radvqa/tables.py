@@ -1,0 +1,269 @@
+"""Users' tables, as people and spreadsheets save them: CSV, TSV, xlsx, JSON Lines or a JSON array."""
+
+import csv
+import io
+import json
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from radvqa.errors import DataError
+
+MAX_ROWS = 500_000
+MAX_BYTES = 200_000_000
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+SUFFIXES = (".csv", ".tsv", ".xlsx", *JSON_SUFFIXES)
+
+_SEPARATORS = (",", "\t", ";", "|")
+_HEAD_ROWS = 30
+_SHEET_ROWS = 1_048_576
+# Leading apostrophes count too, or the guard could not be undone.
+_FORMULA = re.compile(r"'*\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+
+Line = tuple[int, list[str]]
+_Item = TypeVar("_Item")
+
+
+class Row(dict[str, str]):
+    """Text by column name. `line` is the line of the file, the row of a sheet or the item of an array."""
+
+    __slots__ = ("line",)
+
+    def __init__(self, line: int, cells: Iterable[tuple[str, str]]) -> None:
+        super().__init__(cells)
+        self.line = line
+
+
+def spreadsheet_safe(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula. `read_table` takes it off."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def plain_cell(text: str) -> str:
+    """A cell without surrounding space or the guard of `spreadsheet_safe`."""
+    text = text.strip()
+    return text[1:].strip() if text[:1] == "'" and _FORMULA.match(text) else text
+
+
+@lru_cache(maxsize=1024)
+def column_name(heading: str) -> str:
+    """The key of a column in a `Row`: "Patient ID" and "PatientID" are both "patient_id"."""
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading).lower()))
+
+
+def read_table(
+    path: str | PathLike[str],
+    required: Sequence[str] = (),
+    aliases: Mapping[str, Sequence[str]] | None = None,
+) -> list[Row]:
+    """The rows that are not empty, each with a cell, perhaps empty, for every `required` column.
+
+    The header is the first row that names those columns, so a title may stand above it. `aliases` lists other
+    names that a column may go by, best first. Lists and objects in JSON come as JSON text.
+    """
+    path, aliases = Path(path), aliases or {}
+    if path.suffix.lower() in JSON_SUFFIXES:
+        return _json_rows(path, required, aliases)
+
+    def likeness(cells: list[str]) -> float:
+        found = set(named_columns(cells, aliases)) - {""}
+        return len(found.intersection(required) if required else found)
+
+    lines = read_cells(path, likeness)
+    _, header = next(lines)
+    names = named_columns(header, aliases)
+    _check_columns(path, names, required, aliases)
+    rows = []
+    for line, cells in lines:
+        if any(cells[len(names) :]):
+            raise DataError(
+                f"{path}, line {line}: more cells than the header's {len(names)}; "
+                "text that holds the separator needs double quotes"
+            )
+        row = Row(line, zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
+        row.pop("", None)
+        rows.append(row)
+    return rows
+
+
+def named_columns(headings: Iterable[str], aliases: Mapping[str, Sequence[str]]) -> list[str]:
+    """The key of each heading, with the best alias of a column renamed to that column."""
+    names = [column_name(heading) for heading in headings]
+    squeezed = [name.replace("_", "") for name in names]
+    for column, others in aliases.items():
+        for wanted in (name.replace("_", "") for name in (column, *others)):
+            if wanted in squeezed:
+                names = [column if key == wanted else name for name, key in zip(names, squeezed, strict=True)]
+                break
+    return names
+
+
+def read_cells(path: Path, likeness: Callable[[list[str]], float]) -> Iterator[Line]:
+    """The filled rows of a workbook or of separated text, from the row where the table starts.
+
+    That row is the first of the highest `likeness` near the top, under any separator or in any sheet.
+    """
+    if path.suffix.lower() in (".xls", ".ods", ".numbers", ".parquet"):
+        raise DataError(f"{path}: cannot read {path.suffix} files; save the table as xlsx or CSV")
+    if path.suffix.lower() == ".xlsx":
+        sheets = {name: lines for name, lines in _sheets(path).items() if lines}
+        starts = {name: _start(lines, likeness) for name, lines in sheets.items()}
+        best = max((score for score, _ in starts.values()), default=0)
+        likeliest = [name for name, (score, _) in starts.items() if score == best]
+        if len(likeliest) > 1 and best:
+            raise DataError(
+                f"{path}: sheets {' and '.join(likeliest)} each hold a table; keep one, or join them"
+            )
+        lines = iter(sheets[likeliest[0]][starts[likeliest[0]][1] :] if sheets else ())
+    else:
+        text = read_text(path)
+        # A wrong separator can break the quoting rules, so only the final reading is strict.
+        starts = {
+            mark: _start(_separated(path, text[:1_000_000], mark, False), likeness) for mark in _SEPARATORS
+        }
+        separator = max(starts, key=lambda mark: starts[mark][0])
+        lines = islice(_separated(path, text, separator, True), starts[separator][1], None)
+    first = next(lines, None)
+    if first is None:
+        raise DataError(f"{path}: the file is empty")
+    yield first
+    yield from within_row_limit(path, lines)
+
+
+def read_text(path: Path) -> str:
+    """UTF-8 text of bounded size, with every kind of line end as a newline."""
+    try:
+        _check_size(path, path.stat().st_size)
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise DataError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        raise DataError(
+            f"{path}: not UTF-8 text (byte {error.start}); save it as 'CSV UTF-8' or xlsx"
+        ) from None
+
+
+def within_row_limit(path: Path, rows: Iterable[_Item]) -> Iterator[_Item]:
+    for count, row in enumerate(rows, 1):
+        if count > MAX_ROWS:
+            raise DataError(f"{path}: more than the limit of {MAX_ROWS:,} rows")
+        yield row
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise DataError(f"{path}: holds {size // 10**6:,} MB, over the limit of {MAX_BYTES // 10**6} MB")
+
+
+def _check_columns(
+    path: Path, names: list[str], required: Sequence[str], aliases: Mapping[str, Sequence[str]]
+) -> None:
+    for column in required:
+        if column not in names:
+            others = f" (or {', '.join(aliases[column][:3])})" if aliases.get(column) else ""
+            found = ", ".join(filter(None, names))[:200] or "none"
+            raise DataError(f"{path}: no column named {column}{others}; the columns are: {found}")
+    for column in (*required, *aliases):
+        if names.count(column) > 1:
+            raise DataError(f"{path}: {names.count(column)} columns are named {column}")
+
+
+def _start(lines: Iterable[Line], likeness: Callable[[list[str]], float]) -> tuple[float, int]:
+    scores: list[float] = []
+    with suppress(DataError):
+        scores.extend(likeness(cells) for _, cells in islice(lines, _HEAD_ROWS))
+    return (max(scores), scores.index(max(scores))) if scores else (0, 0)
+
+
+def _separated(path: Path, text: str, separator: str, strict: bool) -> Iterator[Line]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for fields in reader:
+            cells = [plain_cell(field) for field in fields]
+            if any(cells):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise DataError(f"{path}, line {line}: a double quote is unclosed or misplaced ({error})") from None
+
+
+def _sheets(path: Path) -> dict[str, list[Line]]:
+    import openpyxl
+
+    try:
+        with path.open("rb") as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # About styles and extensions, which do not matter here.
+            _check_size(path, sum(member.file_size for member in zipfile.ZipFile(file).infolist()))
+            workbook = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            return {
+                sheet.title: list(within_row_limit(path, _sheet_lines(sheet)))
+                for sheet in workbook.worksheets
+                if sheet.sheet_state == "visible"
+            }
+    except DataError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise.
+        cause = " ".join(str(error).split())[:200]
+        raise DataError(f"{path}: not a readable xlsx workbook ({cause})") from None
+
+
+def _sheet_lines(sheet: Any) -> Iterator[Line]:
+    sheet.reset_dimensions()  # Some writers state a wrong size, and openpyxl would trust it.
+    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        if line > _SHEET_ROWS:
+            raise ValueError(f"a row lies past row {_SHEET_ROWS:,}")
+        cells = [plain_cell(_text(value)) for value in values]
+        if any(cells):
+            yield line, cells
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, list | dict | bool):
+        return json.dumps(value)
+    return "" if value is None else str(value)
+
+
+def _json_rows(path: Path, required: Sequence[str], aliases: Mapping[str, Sequence[str]]) -> list[Row]:
+    names_of = lru_cache(maxsize=None)(lambda keys: named_columns(keys, aliases))
+    rows = []
+    for line, item in within_row_limit(path, _json_items(path)):
+        if not isinstance(item, dict):
+            raise DataError(f"{path}, line {line}: each row must be a JSON object")
+        rows.append(Row(line, zip(names_of(tuple(item)), map(_text, item.values()), strict=True)))
+    if not rows:
+        raise DataError(f"{path}: the file is empty")
+    _check_columns(path, list(dict.fromkeys(name for row in rows for name in row)), required, aliases)
+    for row in rows:
+        for column in required:
+            row.setdefault(column, "")
+    return rows
+
+
+def _json_items(path: Path) -> Iterator[tuple[int, object]]:
+    text = read_text(path)
+    line = 1
+    try:
+        if text.lstrip()[:1] == "[":
+            yield from enumerate(json.loads(text), 1)
+            return
+        for line, source in enumerate(io.StringIO(text), 1):
+            if source.strip():
+                yield line, json.loads(source.rstrip())
+    except json.JSONDecodeError as error:
+        raise DataError(
+            f"{path}, line {line + error.lineno - 1}: not JSON Lines or a JSON array ({error.msg})"
+        ) from None
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"{path}, line {line}: JSON that cannot be read ({error})") from None
