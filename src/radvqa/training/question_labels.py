@@ -11,7 +11,7 @@ from radvqa.datasets.example import Example
 from radvqa.facts.intent import CONTRAST_ROUTE, OUT_OF_SCOPE, Intent
 from radvqa.facts.vocabulary import VALUES
 from radvqa.results import Form
-from radvqa.training.wordings.meaning import compatible, topic_of
+from radvqa.training.wordings.meaning import compatible, form_of, topic_of
 from radvqa.training.wordings.phrases import Mention, find_mentions, words_of
 
 _PICTURE = "image|picture|scan|film|study|section|slice|view|cut|plane"
@@ -24,7 +24,6 @@ _PLAIN_WORD = re.compile(
     "|modality|method|weighting|weighted|sequence|oriented|orientation|laterality|organs?|systems?|part|body|human"
     "|whole|aspect|located?|exist|main|primarily|principally"
 )
-_AUXILIARY = re.compile(r"(is|are|was|were|do|does|did|can|could|has|have|will|would|should)\b")
 
 # In both tables the first pattern that matches decides.
 _OPEN_FACTS = (
@@ -37,23 +36,24 @@ _OPEN_FACTS = (
 )
 _ANY_FORM, _OPEN, _YES_NO = ("open", "yes/no", "choice"), ("open",), ("yes/no",)
 _FREE = (
-    (OUT_OF_SCOPE, _ANY_FORM, r"\b(treat|prevent|therapy|gender|sex|male or female|recommend|complain)\b"),
     ("knowledge", _ANY_FORM, r"^(why|how (can|do|common))\b|\b(functions?|symptoms?|deficits?)\b"),
     ("knowledge", _OPEN, r"\bcaus(e|es|ed|ing)\b|\betiology\b"),
     ("count", _ANY_FORM, r"\bhow many\b|\bnumber of\b"),
-    ("size", _ANY_FORM, r"\b(bigger|biggest|largest|smallest|smaller|how (big|large|wide))\b"),
     ("position", ("open", "choice"), r"\bwhere\b|\b(which|what) (side|lobe|hemisphere)\b|\bleft or right\b"),
+    ("size", _ANY_FORM, r"\b(bigger|biggest|largest|smallest|smaller|larger|how (big|large|wide))\b"),
+    ("normality", _ANY_FORM, r"\bnormal or abnormal\b"),
     ("normality", _YES_NO, r"\b(normal|abnormal|healthy|unhealthy)( appearing| in (this|the) \w+)?$"),
-    ("normality", _YES_NO, r"\ban? (ab)?normal\b|\b(something|anything) wrong\b|\babnormalit(y|ies)\b"),
+    ("normality", _YES_NO, r"\ban? (ab)?normal\b|\b(something|anything) wrong\b|(?<!the )\babnormalit"),
     ("anatomy", _OPEN, r"^(what|which) (organs?|structures?|vessels?)\b(?!.*\b(abnormal|mass|lesion)\b)"),
     ("diagnosis", _OPEN, r"\b(diagnos[ie]s|differential|wrong|alarming)\b|^what is (abnormal|the pathology)"),
-    ("diagnosis", _OPEN, r"^(what|which|name)( is| are| the| one| primary| likely)* (abnormalit|disease|patholog)"),
+    ("diagnosis", _OPEN, r"^(what|which|name)( is| the| one| primary| likely)* (abnormali|disease|pathol)"),
 )  # fmt: skip
 _PUBLISHED = {
     "abn": "finding", "pre": "finding", "pos": "position", "siz": "size", "cou": "count", "qua": "count",
     "col": "appearance", "att": "appearance", "atr": "appearance", "sha": "appearance", "mod": "appearance",
     "pla": "anatomy", "org": "anatomy", "kg": "knowledge",
 }  # fmt: skip
+_NOT_OURS = re.compile(r"\b(treat|prevent|therapy|gender|sex|male or female|recommend|complain|be done)\b")
 _DISEASE = re.compile(r"\b(lesions?|mass|patholog\w+|abnormal\w*|fractures?|air|fluid|\w+(itis|oma|osis))\b")
 _IN_VIEW = re.compile(r"^(is|are|can) the\b.*\b(in view|visible|visualized|seen|shown)\b")
 
@@ -61,7 +61,8 @@ _IN_VIEW = re.compile(r"^(is|are|can) the\b.*\b(in view|visible|visualized|seen|
 def label_question(example: Example) -> Intent:
     words = words_of(re.sub(r"(?i)\bor not\W*$", "", example.question))
     mentions = find_mentions(words)
-    form = _form(words, example.answers)
+    answered_yes_or_no = any(answer.lower() in ("yes", "no") for answer in example.answers)
+    form = "yes/no" if answered_yes_or_no else form_of(" ".join(words))
     published = example.published_category.lower()[:3]
     named = {index for mention in mentions for index in range(mention.start, mention.stop)}
     if all(index in named or _PLAIN_WORD.fullmatch(word) for index, word in enumerate(words)):
@@ -69,17 +70,7 @@ def label_question(example: Example) -> Intent:
         if intent:
             return intent
     topic = _free_topic(" ".join(words), form, published)
-    if topic == OUT_OF_SCOPE:
-        return Intent(topic, form)
     return Intent(topic, form, premises=_premises(words, mentions))
-
-
-def _form(words: list[str], answers: tuple[str, ...]) -> Form:
-    if answers and answers[0].strip().lower() in ("yes", "no"):
-        return "yes/no"
-    if "or" in words:
-        return "choice"
-    return "yes/no" if _AUXILIARY.match(" ".join(words)) and words[:3] != ["can", "you", "name"] else "open"
 
 
 def _fact_intent(words: list[str], mentions: list[Mention], form: Form, published: str) -> Intent | None:
@@ -162,7 +153,9 @@ def _is_modality(mention: Mention) -> bool:
 
 
 def _free_topic(text: str, form: Form, published: str) -> str:
-    if published == "kg" and not re.search(_FREE[0][2], text):
+    if _NOT_OURS.search(text):
+        return OUT_OF_SCOPE
+    if published == "kg":
         return "knowledge"
     for topic, forms, pattern in _FREE:
         if form in forms and re.search(pattern, text):

@@ -7,6 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from radvqa.training.wordings.templates import alternatives
+
 
 @dataclass(frozen=True)
 class Mention:
@@ -21,16 +23,11 @@ def read_data(name: str) -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def alternatives(text: str) -> list[str]:
-    """Splits a list whose items are separated by "|" or by line ends."""
-    return [item.strip() for item in re.split(r"[|\n]", text) if item.strip()]
-
-
 @cache
 def synonyms() -> dict[str, dict[str, list[str]]]:
     """Value name, then part of speech, then phrases."""
     return {
-        name: {part: alternatives(text) for part, text in parts.items()}
+        name: {part: list(alternatives(text)) for part, text in parts.items()}
         for name, parts in read_data("values").items()
     }
 
