@@ -103,8 +103,9 @@ class Slots:
     def _noun(self, values: Sequence[str]) -> tuple[str, list[str]]:
         """The head of a noun phrase, and the values that it leaves unsaid."""
         for key in _compounds(values):
-            if self._chance(0.35):
-                return self._say(key, "nouns"), [name for name in values if name not in key.split("+")]
+            rest = [name for name in values if name not in key.split("+")]
+            if all(VALUES[name].fact != "modality" for name in rest) and self._chance(0.35):
+                return self._say(key, "nouns"), rest
         for name in sorted(values, key=lambda name: VALUES[name].fact != "modality"):
             if "nouns" in synonyms()[name]:
                 noun = (
