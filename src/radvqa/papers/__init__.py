@@ -1,1 +1,1 @@
-"""The two published systems."""
+"""The two published systems, readable beside their papers."""

@@ -1,0 +1,68 @@
+"""A page of images with generated and reference questions, like Figure 2 of Sarrouti et al."""
+
+import base64
+import io
+from itertools import islice
+from pathlib import Path
+
+import jinja2
+from PIL import Image
+
+from radvqa.evaluation.questions import QuestionEvaluation, by_image
+from radvqa.images import read_image
+
+MAX_IMAGES = 100
+_SIDE = 320
+
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Generated questions</title>
+<style>
+body { font: 16px/1.4 system-ui, sans-serif; margin: 1.5rem; overflow-wrap: anywhere }
+main { display: grid; gap: 2rem; grid-template-columns: repeat(auto-fill, minmax(16rem, 1fr)) }
+figure, dd { margin: 0 }
+img { width: 100%; height: 16rem; object-fit: contain; background: #000 }
+dt { font-size: .8rem; color: #555; margin-top: .5rem }
+.generated { color: #0b4fc4; font-weight: 600 }
+</style>
+<h1>Generated questions</h1>
+<p>{{ title }}. {{ cards | length }} images are shown. For research, not for diagnosis.</p>
+{% for note in notes %}<p>{{ note }}</p>{% endfor %}
+<main>
+{% for picture, generated, references in cards %}
+<figure>
+{% if picture %}<img alt="Image {{ loop.index }}" src="data:image/jpeg;base64,{{ picture }}">
+{% else %}<p>Not shown: a name may be burned into this image.</p>{% endif %}
+<figcaption><dl>
+<dt>Generated</dt><dd class="generated">{{ generated or "(none)" }}</dd>
+<dt>References</dt>{% for reference in references %}<dd>{{ reference }}</dd>{% endfor %}
+</dl></figcaption>
+</figure>
+{% endfor %}
+</main>
+</html>
+"""
+
+
+def write_page(path: Path, found: QuestionEvaluation) -> None:
+    """One file that loads nothing, with the first MAX_IMAGES images."""
+    cards = [
+        (_thumbnail(image), found.written.plain[rows[0]], [found.examples[row].question for row in rows])
+        for image, rows in islice(by_image(found.examples).items(), MAX_IMAGES)
+    ]
+    page = jinja2.Template(_PAGE, autoescape=True).render(title=found.title, notes=found.notes, cards=cards)
+    path.write_text(page, encoding="utf-8")
+
+
+def _thumbnail(image: Path) -> str | None:
+    scan = read_image(image)
+    if scan.may_identify:
+        return None
+    picture: Image.Image = scan.reduced(_SIDE).copy()
+    picture.info.clear()
+    picture.thumbnail((_SIDE, _SIDE))
+    encoded = io.BytesIO()
+    picture.save(encoded, "JPEG", quality=85)
+    return base64.b64encode(encoded.getvalue()).decode()

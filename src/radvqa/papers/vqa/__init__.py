@@ -1,0 +1,1 @@
+"""Question answering: Allaouzi, Ben Ahmed and Benamrou, CLEF 2019."""

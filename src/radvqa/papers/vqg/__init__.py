@@ -1,0 +1,1 @@
+"""Question generation: Sarrouti, Ben Abacha and Demner-Fushman, ALVR 2020."""
