@@ -24,6 +24,8 @@ def naming_errors(name: str) -> Iterator[None]:
             yield
     except ImageError as error:
         raise ImageError(f"{name}: {error}") from None
+    except ImportError as error:
+        raise ImageError(f"{name}: reading it needs {error.name}, which cannot be imported") from None
     except MemoryError:
         raise ImageError(f"{name}: there is not enough memory to read it") from None
     except Exception as error:

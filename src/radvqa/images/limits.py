@@ -14,7 +14,7 @@ def check_size(width: int, height: int, slices: int = 1, bytes_per_pixel: int = 
     if width * height > MAX_PIXELS:
         raise ImageError(f"too large: {width} x {height} pixels; the limit is {MAX_PIXELS:,} pixels a slice")
     if slices > MAX_SLICES:
-        raise ImageError(f"too large: {slices:,} slices; the limit is {MAX_SLICES:,}")
+        raise ImageError(f"too large: it has more than the limit of {MAX_SLICES:,} slices")
     check_bytes(width * height * bytes_per_pixel, MAX_SLICE_BYTES, "a slice")
 
 

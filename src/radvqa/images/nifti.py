@@ -6,6 +6,7 @@ from typing import Any, BinaryIO
 
 import nibabel
 import numpy as np
+from nibabel.affines import voxel_sizes
 from numpy.typing import NDArray
 
 from radvqa.errors import ImageError
@@ -25,7 +26,7 @@ _CHECKSUMMED_BYTES = 32 * 2**20
 def read_nifti(file: BinaryIO, request: Request) -> Scan:
     volume = _Volume(file)
     header, affine = volume.header, _stated_affine(volume.header)
-    spacing = np.abs(header["pixdim"][1:4]) if affine is None else nibabel.affines.voxel_sizes(affine)
+    spacing = np.abs(header["pixdim"][1:4]) if affine is None else voxel_sizes(affine)
     if affine is None:
         # As Analyze files were stored: the first index runs to the right, and the second upwards.
         dimensions, signs, cuts = [0, 1, 2], [-1, 1, 1], {}
@@ -94,7 +95,7 @@ class _Volume:
         self.dtype = self.header.get_data_dtype()
         self._start = max(self.header.get_data_offset(), kind.single_vox_offset)
         self._end = self._start + math.prod(whole_shape) * self.dtype.itemsize
-        limits.check_size(*self.shape, self.dtype.itemsize)
+        limits.check_size(self.shape[0], self.shape[1], self.shape[2], self.dtype.itemsize)
         if self._stream is not file:
             limits.check_bytes(self._end, limits.MAX_DECOMPRESSED_BYTES, "the decompressed volume")
         elif file.seek(0, io.SEEK_END) < self._end:

@@ -4,11 +4,14 @@
 The filters here are installed once and match nothing outside `quietly`.
 """
 
+import ctypes
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+
+from PIL import _imaging
 
 _reading = ContextVar("reading", default=False)
 
@@ -25,6 +28,11 @@ class _ReadingWarning(Warning, metaclass=_MatchesWhileReading):
 warnings.filterwarnings("ignore", category=_ReadingWarning)
 for _name in ("pydicom", "pydicom.pixels.decoders.base", "PIL.TiffImagePlugin"):
     logging.getLogger(_name).addFilter(lambda record: not _reading.get())
+
+# libtiff prints its errors from C, and Pillow raises them as well. It has no switch for one thread, and
+# on Windows none within reach.
+with suppress(AttributeError, OSError):
+    ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)
 
 
 @contextmanager

@@ -97,8 +97,7 @@ def _grey(source: Slice, asked: Window | None) -> tuple[NDArray[np.uint8], View]
     def shown(stored: NDArray[Any]) -> NDArray[np.uint8]:
         values = rescaled(stored)
         level = source.curve(values) if source.curve and window == default else brightness(values, window)
-        level = np.clip(1 - level if source.inverted else level, 0, 1)
-        return (np.where(np.isnan(values), 0, np.nan_to_num(level)) * 255 + 0.5).astype(np.uint8)
+        return _eight_bits(np.where(np.isnan(values), 0, 1 - level if source.inverted else level))
 
     view = replace(
         source.view,
@@ -120,7 +119,8 @@ def _default_window(source: Slice, sample: NDArray[np.float64], hounsfield: bool
     # Fat and air are below 0, so a "CT" with no such value was already windowed by someone.
     if hounsfield and sample.min() < -50:
         return WINDOWS["soft-tissue"]
-    if source.stored.dtype == np.uint8 and source.rescale is None:
+    # Eight-bit values are meant to be shown as they are, unless they are a mask's labels.
+    if source.stored.dtype == np.uint8 and source.rescale is None and sample.max() >= 32:
         return spanning(0, 255)
     return fitted_window(sample)
 
@@ -129,12 +129,11 @@ def _colour(stored: NDArray[Any]) -> NDArray[np.uint8]:
     if stored.dtype == np.uint8:
         return stored
     window = fitted_window(_finite(_sample(stored).astype(np.float64)))
+    return _map_values(lambda values: _eight_bits(brightness(values.astype(np.float64), window)), stored)
 
-    def shown(values: NDArray[Any]) -> NDArray[np.uint8]:
-        level = np.nan_to_num(brightness(values.astype(np.float64), window))
-        return (np.clip(level, 0, 1) * 255 + 0.5).astype(np.uint8)
 
-    return _map_values(shown, stored)
+def _eight_bits(level: NDArray[np.float64]) -> NDArray[np.uint8]:
+    return np.asarray(np.nan_to_num(np.clip(level, 0, 1)) * 255 + 0.5, np.uint8)
 
 
 def _sample(stored: NDArray[Any]) -> NDArray[Any]:
@@ -151,7 +150,7 @@ def _finite(values: NDArray[np.float64]) -> NDArray[np.float64]:
 def _map_values(
     shown: Callable[[NDArray[Any]], NDArray[np.uint8]], stored: NDArray[Any]
 ) -> NDArray[np.uint8]:
-    """Work in bands, and by look-up table where that is smaller, so that no float copy of the image is made."""
+    """Works in bands, and by look-up table where that is smaller, so as to make no float copy."""
     if stored.dtype.kind in "iu" and stored.itemsize <= 2 and stored.size > 256**stored.itemsize:
         unsigned = np.dtype(f"u{stored.itemsize}")
         shown = shown(np.arange(256**stored.itemsize, dtype=unsigned).view(stored.dtype)).take

@@ -47,7 +47,12 @@ def fitted_window(values: NDArray[np.float64]) -> tuple[float, float]:
     if low == high:
         return spanning(least, most if most > least else least + 1)
     margin = (high - low) / 4
-    return spanning(max(least, low - margin), min(most, high + margin))
+    low, high = max(least, low - margin), min(most, high + margin)
+    # Values that nearly fill a usual scale are a finished picture, whose contrast is kept.
+    for white in (1, 255, 65535):
+        if least >= 0 and most <= white and high - low >= 0.7 * white:
+            return spanning(0, white)
+    return spanning(low, high)
 
 
 def looks_like_hounsfield(values: NDArray[np.float64]) -> bool:

@@ -7,7 +7,8 @@ from typing import Any
 from numpy.typing import NDArray
 from pydicom import uid
 from pydicom.encaps import encapsulate, get_frame, parse_basic_offsets, parse_fragments
-from pydicom.pixels import as_pixel_options, get_decoder
+from pydicom.pixels.decoders.base import get_decoder
+from pydicom.pixels.utils import as_pixel_options
 
 from radvqa.errors import ImageError
 from radvqa.images import limits

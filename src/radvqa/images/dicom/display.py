@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 from pydicom import Dataset
-from pydicom.pixels import apply_color_lut
+from pydicom.pixels.processing import apply_color_lut
 
 from radvqa.images.dicom import facts
 from radvqa.images.dicom.decoding import check_pixels, decode_frame
@@ -59,7 +59,7 @@ def _palette_colours(stored: NDArray[Any], dataset: Dataset) -> NDArray[np.uint8
     colours = apply_color_lut(np.arange(min(int(stored.max()) + 1, 2**16)), dataset)[:, :3]
     # Some files keep 8-bit colours in 16-bit entries.
     table: NDArray[np.uint8] = (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
-    return table[stored]
+    return np.asarray(table[stored])
 
 
 def _rescale(frame: Attributes) -> Curve | None:

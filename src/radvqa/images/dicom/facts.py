@@ -29,7 +29,7 @@ _MODALITIES = _by_term(
 # View Position's terms, then View Code Sequence's SNOMED codes in their old and new forms.
 _VIEWS = _by_term(
     ap="AP R-10206 399348003",
-    pa="PA R-10214 272479007",
+    pa="PA R-10214 R-40888 272479007",
     lateral="LL RL LAT LATERAL ML LM R-10224 399260004 R-10228 399352003 R-10236 399173006 R-10232 399198007",
     oblique="RLO LLO",
     cc="CC R-10242 399162004",
