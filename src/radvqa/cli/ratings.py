@@ -1,0 +1,58 @@
+"""`radvqa ratings`"""
+
+import argparse
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from radvqa.cli.serve import add_database_option
+from radvqa.errors import DataError
+from radvqa.metrics.agreement import MEASURES
+from radvqa.server.database import Database
+from radvqa.server.studies import Results, Studies
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("study", metavar="STUDY", nargs="?", help="its name; all of them unless given")
+    parser.add_argument("--json", action="store_true", help="print one object a study")
+    add_database_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    studies = Studies(Database(args.database)) if args.database.is_file() else None
+    ids = {study["name"]: study["id"] for study in studies.summaries()} if studies else {}
+    if studies is None or not ids:
+        raise DataError(f"{args.database}: holds no rating study; start one on the Rate page of radvqa serve")
+    if args.study is not None and args.study not in ids:
+        raise DataError(f"no study is named {args.study!r}; there are: {', '.join(ids)}")
+    results = [studies.results(study) for name, study in ids.items() if args.study in (None, name)]
+    if args.json:
+        print("\n".join(json.dumps(asdict(result)) for result in results))
+    else:
+        print("\n\n".join(_describe(result) for result in results))
+
+
+def _describe(results: Results) -> str:
+    lines = [
+        f"{results.study} (seed {results.seed}). Handed in: {', '.join(results.raters) or 'nobody yet'}."
+    ]
+    if results.unfinished:
+        lines.append(f"Not finished, so not counted: {', '.join(results.unfinished)}.")
+    measures = [measure.capitalize() for measure in MEASURES]
+    if results.sources:
+        rows = [
+            [row.source, str(row.questions), *(f"{score:.1f}" for score in (*row.scores.values(), row.score))]
+            for row in results.sources
+        ]
+        lines += ["", "Scores out of 100", *_table(["Source", "Questions", *measures, "Score"], *rows)]
+    if len(results.raters) > 1:
+        rows = [[row.source, *(f"{f1:.2f}" for f1 in row.agreement.values())] for row in results.sources]
+        lines += ["", "Agreement between raters (F1)", *_table(["Source", *measures], *rows)]
+    elif results.raters:
+        lines += ["", "Agreement needs a second rater."]
+    return "\n".join(lines)
+
+
+def _table(*rows: Sequence[str]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]

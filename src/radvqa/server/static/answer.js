@@ -1,0 +1,45 @@
+// How answers and labels look.
+
+import { capitalised, element, text } from "./dom.js";
+
+export function percent(confidence) {
+  if (confidence > 0.99) return ">99%";
+  return confidence < 0.01 ? "<1%" : `${Math.round(100 * confidence)}%`;
+}
+
+function candidate({ text: words, confidence }, given = false) {
+  return text(
+    "div",
+    given ? "candidate given" : "candidate",
+    text("span", given ? "verdict" : "", words),
+    element("progress", { value: confidence, ariaHidden: "true" }),
+    text("span", "", percent(confidence)),
+  );
+}
+
+export function answerParts(answer) {
+  const best = { text: answer.text ?? answer.guess, confidence: answer.confidence };
+  const others = answer.alternatives.slice(0, 2).map((other) => candidate(other));
+  if (answer.text !== null) {
+    const header = answer.source === "header" ? [text("p", "note", "From the file's header.")] : [];
+    return [candidate(best, true), ...others, ...header];
+  }
+  const declined = [text("p", "verdict declined", "No answer"), text("p", "", answer.reason)];
+  if (answer.cause !== "unsure") return declined;
+  return [...declined, text("p", "note", "Unsure between these; do not rely on them:"), candidate(best), ...others];
+}
+
+function label(fact, answer) {
+  const unsure = answer.cause === "unsure";
+  return element(
+    "div",
+    {},
+    element("dt", {}, capitalised(fact), (answer.text || unsure) && text("span", "", percent(answer.confidence))),
+    answer.text ? text("dd", "", answer.text) : text("dd", "muted", unsure ? `Unsure: ${answer.guess}?` : answer.reason),
+  );
+}
+
+export function labelParts(labels) {
+  if (labels.modality.cause === "not-radiology") return [text("p", "", labels.modality.reason)];
+  return Object.entries(labels).flatMap(([fact, answer]) => (answer ? [label(fact, answer)] : []));
+}

@@ -1,0 +1,34 @@
+// A study's scores and agreement: Tables 3 and 4 of the question-generation paper.
+
+import { $, capitalised, element, showSection, text } from "./dom.js";
+
+function table(caption, headings, rows, note) {
+  const head = element("tr", {}, ...headings.map((heading) => element("th", { scope: "col" }, heading)));
+  const body = rows.map(([source, ...cells]) =>
+    element("tr", {}, element("th", { scope: "row" }, source), ...cells.map((cell) => element("td", {}, cell))),
+  );
+  const parts = [element("caption", {}, caption), element("thead", {}, head), element("tbody", {}, ...body)];
+  return text("div", "card", element("table", {}, ...parts), text("p", "note", note));
+}
+
+export function showResults({ study, raters, unfinished, sources }) {
+  const measures = Object.keys(sources[0].scores).map(capitalised);
+  const scores = table(
+    "Scores out of 100",
+    ["Source", "Questions", ...measures, "Score"],
+    sources.map((row) => [row.source, String(row.questions), ...[...Object.values(row.scores), row.score].map((score) => score.toFixed(1))]),
+    "The mean rating as a percentage of 3, so the lowest possible score is 33.3.",
+  );
+  const agreement =
+    raters.length < 2
+      ? text("p", "muted", "Agreement needs a second rater.")
+      : table(
+          "Agreement between raters (F1)",
+          ["Source", ...measures],
+          sources.map((row) => [row.source, ...Object.values(row.agreement).map((f1) => f1.toFixed(2))]),
+          "F1 for each rating that was given, averaged, then averaged over pairs of raters.",
+        );
+  const waiting = unfinished.length ? ` Not finished, so not counted: ${unfinished.join(", ")}.` : "";
+  $("results").replaceChildren(element("h2", {}, study), text("p", "muted", `Handed in: ${raters.join(", ")}.${waiting}`), scores, agreement);
+  showSection("results");
+}
