@@ -7,16 +7,21 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from radvqa.errors import DataError
-from radvqa.pairs import ImageRef, PairRecord, Status, record_for
-from radvqa.results import MAX_QUESTION_CHARACTERS, Pair
+from radvqa.pairs import ImageRef, PairRecord, Status, located, record_for, require_text
+from radvqa.results import Pair
+from radvqa.tables import read_table
 
 QUESTION = "What is the abnormality in this image?"
 
-_FILE_COLUMNS = ("file", "image", "path", "filename", "file name", "file_name", "name")
-_DIAGNOSIS_COLUMNS = ("diagnosis", "abnormality", "finding", "answer")
+_ALIASES = {
+    "file": ("path", "filename", "image", "image_name", "image_id", "picture", "case", "name"),
+    "diagnosis": ("abnormality", "finding", "answer"),
+}
 _DISTRACTORS = 3
 
 # Only whole questions that ask for the diagnosis and nothing else. A wording that this misses is left
@@ -48,12 +53,10 @@ class Known:
         image = image or (records[0].image if records else None)
         if image is None or (diagnosis := self.diagnoses.get(image.path)) is None:
             return list(records)
-        rng = random.Random(image.key)
-        drawn = rng.sample(self.all_diagnoses, min(len(self.all_diagnoses), 50))
-        wrong = [other for other in drawn if not may_be_same(other, diagnosis)][:_DISTRACTORS]
-        record = record_for(image, Pair(QUESTION, "abnormality", distractors=tuple(wrong)))
+        wrong = other_diagnoses(diagnosis, self.all_diagnoses, seed=image.key)
+        record = record_for(image, Pair(QUESTION, "abnormality", distractors=wrong))
         record = replace(record, answer=diagnosis, answered_by="known", status=Status.ACCEPTED)
-        asking = [r.form == "open" and bool(_ASKS_DIAGNOSIS.fullmatch(r.question)) for r in records]
+        asking = [asks_diagnosis(r.question) for r in records]
         kept = [r for r, asks in zip(records, asking, strict=True) if not asks]
         kept.insert(asking.index(True) if any(asking) else len(kept), record)
         return kept
@@ -62,49 +65,61 @@ class Known:
 def read_known(table: str | os.PathLike[str], images: Iterable[str | os.PathLike[str]]) -> Known:
     """Match the table's rows to `images`. A row that fits several, or two that disagree, raise DataError.
 
-    A row gives a path (from the table's folder, or its last parts), a file name, or a name without its
-    extension. An exact path wins over a name, and a name over a stem.
+    A row gives a path (from the table's folder or the working directory, or just its last parts), a file
+    name, or a name without its extension. An exact path wins over a name, and a name over a stem.
     """
-    folder = Path(table).parent
-    index = _index(Path(image).parent.resolve() / Path(image).name for image in images)
+    index = _index(map(located, images))
     diagnoses: dict[Path, str] = {}
     spellings: dict[str, str] = {}
     unmatched = []
-    for name, diagnosis in _rows(Path(table)):
+    for row in read_table(table, required=("file", "diagnosis"), aliases=_ALIASES):
+        name, diagnosis = row["file"].replace("\\", "/"), " ".join(row["diagnosis"].split())
+        if not diagnosis:
+            continue
+        try:
+            require_text("the diagnosis", diagnosis)
+            require_text("the file's name", name)
+            found = sorted(_matches(name, Path(table).parent, index))
+            if len(found) > 1:
+                raise DataError(f"{name!r} could be {found[0]} or {found[1]}; give more of its path")
+            if found and diagnoses.setdefault(found[0], diagnosis).casefold() != diagnosis.casefold():
+                raise DataError(f"{name!r} has another diagnosis in an earlier row; put both in one row")
+        except DataError as error:
+            raise DataError(f"{table}, line {row.line}: {error}") from None
         spellings.setdefault(diagnosis.casefold(), diagnosis)
-        written = Path(name.replace("\\", "/"))
-        folded = _fold(written.as_posix())
-        exact = os.path.realpath(folder / written.parent) + os.sep + written.name
-        # A bare name does not pick the file beside the table over its namesake in another folder.
-        found = index.get(("path", exact)) if "/" in name.replace("\\", "/") else None
-        found = found or index.get(("name", folded)) or index.get(("stem", folded))
         if not found:
-            unmatched.append(name)
-        elif len(found) > 1:
-            first, second, *_ = sorted(found)
-            raise DataError(f"{table}: {name!r} could be {first} or {second}; give more of its path")
-        elif diagnoses.setdefault(*found, diagnosis).casefold() != diagnosis.casefold():
-            raise DataError(f"{table}: {name!r} has two diagnoses; put them in one row")
+            unmatched.append(row["file"])
     return Known(diagnoses, tuple(spellings.values()), tuple(unmatched))
 
 
+def asks_diagnosis(question: str) -> bool:
+    return bool(_ASKS_DIAGNOSIS.fullmatch(question))
+
+
+def other_diagnoses(diagnosis: str, pool: Sequence[str], seed: str) -> tuple[str, ...]:
+    """Wrong options for a diagnosis, the same for the same seed."""
+    drawn = random.Random(seed).sample(pool, min(len(pool), 4 * _DISTRACTORS))
+    return tuple(islice((other for other in drawn if not may_be_same(other, diagnosis)), _DISTRACTORS))
+
+
 def may_be_same(one: str, other: str) -> bool:
-    """Whether one answer's words are all in the other, as with "glioma" and "low-grade glioma"."""
-    ours, theirs = ({word.rstrip("s") for word in re.findall(r"\w+", _fold(text))} for text in (one, other))
-    return ours <= theirs or theirs <= ours
+    """Whether one answer, or a part of it, is within the other: "glioma" and "low-grade glioma"."""
+    return any(ours <= theirs or theirs <= ours for ours in _parts(one) for theirs in _parts(other))
 
 
-def _rows(table: Path) -> Iterable[tuple[str, str]]:
-    from radvqa.tables import read_table
+@lru_cache(4096)
+def _parts(answer: str) -> list[set[str]]:
+    """The words of each finding in an answer such as "pneumonia with effusion"."""
+    parts = re.split(r"[,;/()+&]| (?:and|with|or) ", _fold(answer).replace("'s", ""))
+    words = [{word.rstrip("s") for word in re.findall(r"\w+", part)} for part in parts]
+    return [part for part in words if part] or [{answer}]
 
-    for row in read_table(table, required=("file", "diagnosis")):
-        name, diagnosis = row["file"].strip(), " ".join(row["diagnosis"].split())
-        if len(diagnosis) > MAX_QUESTION_CHARACTERS:
-            raise DataError(
-                f"{table}: the diagnosis of {name!r} is over {MAX_QUESTION_CHARACTERS} characters"
-            )
-        if diagnosis:
-            yield name, diagnosis
+
+def _matches(name: str, folder: Path, index: dict[tuple[str, str], set[Path]]) -> set[Path]:
+    # A bare name does not pick the file beside the table over its namesake in another folder.
+    exact = [("path", str(located(start / name))) for start in (folder, Path()) if "/" in name]
+    loose = [(kind, _fold(Path(name).as_posix())) for kind in ("name", "stem")]
+    return next((index[key] for key in exact + loose if key in index), set())
 
 
 def _index(images: Iterable[Path]) -> dict[tuple[str, str], set[Path]]:

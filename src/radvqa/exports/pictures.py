@@ -1,0 +1,74 @@
+"""Rendering each picture once: pixels only, under a neutral name, with its black-outs burned in."""
+
+import math
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from PIL import Image
+
+from radvqa.errors import ImageError
+from radvqa.images import read_image
+from radvqa.pairs import Box, ImageRef, file_hash
+
+SCREEN_SIDE = 1600
+
+
+@dataclass
+class Pictures:
+    """By image key: the `names` of the files in `folder`, and the images that were not written."""
+
+    folder: Path
+    names: dict[str, str] = field(default_factory=dict)
+    withheld: dict[str, Path] = field(default_factory=dict)
+    unreadable: dict[str, str] = field(default_factory=dict)
+
+
+def render(
+    images: dict[str, ImageRef], folder: Path, *, for_screen: bool, show_flagged: bool = False
+) -> Pictures:
+    """JPEGs that fit a screen or, for a dataset, PNGs at full size."""
+    folder.mkdir()
+    pictures = Pictures(folder)
+    hash_of = cache(file_hash)  # many slices can come from one volume
+
+    def render_one(key: str) -> None:
+        image = images[key]
+        cleared = image.accepted or show_flagged
+        if image.may_identify and not cleared:
+            pictures.withheld[key] = image.path
+            return
+        try:
+            scan = read_image(image.path, slice=image.slice, axis=image.axis, window=image.window)
+            if hash_of(image.path) != image.sha256:
+                raise ImageError(f"{image.path}: the file has changed since its questions were written")
+            picture = black_out(scan.picture, image.blackout)
+        except ImageError as error:
+            pictures.unreadable[key] = str(error)
+            return
+        if scan.may_identify and not cleared:
+            pictures.withheld[key] = image.path
+        elif for_screen:
+            picture.thumbnail((SCREEN_SIDE, SCREEN_SIDE))
+            pictures.names[key] = f"{key}.jpg"
+            picture.save(folder / pictures.names[key], quality=92)
+        else:
+            pictures.names[key] = f"{key}.png"
+            picture.save(folder / pictures.names[key], compress_level=1)
+
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        list(pool.map(render_one, images))
+    return pictures
+
+
+def black_out(picture: Image.Image, boxes: tuple[Box, ...]) -> Image.Image:
+    """A copy with `boxes` painted over, rounded outward, and without the comments that Pillow would save."""
+    copy = picture.copy()
+    copy.info = {}
+    width, height = copy.size
+    for left, top, right, bottom in boxes:
+        corners = int(left * width), int(top * height), math.ceil(right * width), math.ceil(bottom * height)
+        copy.paste("black", corners)
+    return copy

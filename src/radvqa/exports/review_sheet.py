@@ -1,0 +1,179 @@
+"""The review sheet: every pair as a row that a person can accept and edit in a spreadsheet.
+
+The last column holds the pair as it was exported. Reading compares the other cells with it to find the edits.
+"""
+
+import csv
+import json
+import os
+import re
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from radvqa.errors import DataError
+from radvqa.exports.choices import with_choices
+from radvqa.exports.job import Job, fill
+from radvqa.pairs import ImageRef, PairRecord, Status, pair_id
+from radvqa.tables import MAX_BYTES, MAX_ROWS, Row, read_table, spreadsheet_safe
+
+COLUMNS = (
+    *("id", "picture", "question", "answer", "accept", "wrong_options", "image_ok", "note"),
+    *("category", "file", "record"),
+)
+_YES = ("yes", "y", "true", "1", "ok", "accept", "accepted")
+_NO = ("no", "n", "false", "0", "reject", "rejected")
+_ACCEPT = {Status.ACCEPTED: "yes", Status.REJECTED: "no"}
+# A spreadsheet would turn 1-2 into a date and 0.50 into 0.5. A small whole number is safe.
+_CONVERTIBLE = re.compile(
+    r"'*(?!(0|[1-9]\d{0,9})$)[($\u20ac\u00a3.]*\d[\d\s.,/:%eE+)-]*([ap]m)?", re.IGNORECASE
+)
+
+
+def write(job: Job) -> None:
+    pictures = job.pictures_beside()
+    names: dict[str, str] = {}
+    flagged = {record.image.key for record in job.records if record.image.may_identify}
+    for key in dict.fromkeys(record.image.key for record in job.records):
+        if key in job.pictures.names:
+            names[key] = f"picture-{len(names) + 1:04}.jpg"
+            (pictures / job.pictures.names[key]).rename(pictures / names[key])
+    shown = [(name, key in flagged) for key, name in names.items()]
+    fill("contact_sheet.html", pictures / "index.html", sheet=job.out.name, pictures=shown)
+
+    image_fields = lru_cache(1)(lambda image: image.to_dict(job.destination.parent))
+    # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
+    with job.out.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(COLUMNS)
+        for record, options in with_choices(job.records):
+            key, image = record.image.key, image_fields(record.image)
+            offered = options if record.form == "open" else ()
+            wrong = " | ".join(option for option in offered if option != record.answer)
+            exported = record.to_dict(image=image) | {"wrong_options": wrong}
+            if exported["model_answer"]:
+                exported["model_answer"]["alternatives"] = ()
+            cells = (
+                record.id,
+                f"{pictures.name}/{names[key]}" if key in names else "",
+                _guard(record.question),
+                _guard(record.answer or ""),
+                _ACCEPT.get(record.status, ""),
+                _guard(wrong),
+                "yes" if record.image.accepted else "",
+                _note(record, job),
+                record.category,
+                image["path"] + ("" if record.image.slice is None else f" (slice {record.image.slice})"),
+                json.dumps(exported, separators=(",", ":")),
+            )
+            writer.writerow(map(spreadsheet_safe, cells))
+    if len(job.records) > MAX_ROWS or job.out.stat().st_size > MAX_BYTES:
+        raise DataError(
+            f"a sheet of {len(job.records):,} pairs is too large to read back; split the pairs file"
+        )
+
+
+def read_review_sheet(path: str | os.PathLike[str]) -> list[PairRecord]:
+    """The pairs of a review sheet (CSV, TSV or xlsx), with a person's decisions and edits."""
+    records: list[PairRecord] = []
+    verdicts: dict[str, set[bool]] = {}
+    withdrawn: set[str] = set()
+    questions: dict[str, str] = {}
+    last_image = None
+    for row in read_table(path, required=("id", "question", "answer", "accept", "record")):
+        try:
+            exported = _exported(row)
+            shared = records[-1].image if records and exported.get("image") == last_image else None
+            last_image = exported.get("image")
+            record = _edited(PairRecord.from_dict(exported, Path(path).parent, shared), exported, row)
+            image_ok = _decision(row, "image_ok")
+        except DataError as error:
+            raise DataError(f"{path}, line {row.line}: {error}") from None
+        if questions.setdefault(record.id, record.question) != record.question:
+            record = replace(record, id=pair_id(record.image, record.question))  # a copied row, reworded
+        if image_ok is not None:
+            verdicts.setdefault(record.image.key, set()).add(image_ok)
+        elif record.image.accepted and "image_ok" in row:
+            withdrawn.add(record.image.key)
+        records.append(record)
+
+    @lru_cache(1)
+    def decided(image: ImageRef) -> ImageRef:
+        said = verdicts.get(image.key, set())
+        if False in said:
+            return replace(image, may_identify=True, accepted=False)
+        return replace(image, accepted=image.key not in withdrawn and (image.accepted or True in said))
+
+    return [r if decided(r.image) == r.image else replace(r, image=decided(r.image)) for r in records]
+
+
+def _exported(row: Row) -> dict[str, Any]:
+    if not row["record"]:
+        raise DataError("the record cell is empty; to add a question, copy a whole row and reword the copy")
+    try:
+        exported: dict[str, Any] = json.loads(row["record"])
+        same_pair = exported["id"] == row["id"]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise DataError("the record cell was changed; it must stay as it was exported") from None
+    if not same_pair:
+        raise DataError("the id and record cells are of different pairs; sort whole rows, and keep the ids")
+    return exported
+
+
+def _edited(record: PairRecord, exported: dict[str, Any], row: Row) -> PairRecord:
+    decision = _decision(row, "accept")
+    if decision is not None:
+        status = Status.ACCEPTED if decision else Status.REJECTED
+    elif record.status in _ACCEPT:
+        status = Status.CONFIDENT if record.answered_by == "model" else Status.NEEDS_PERSON
+    else:
+        status = record.status
+    before = record.question, record.answer
+    record = record.reviewed(status, question=_unguard(row["question"]), answer=_unguard(row["answer"]))
+    if row.get("category", "").lower() not in ("", record.category):
+        record = replace(record, category=row["category"].lower())
+
+    if "wrong_options" not in row or record.answer is None or record.form != "open":
+        return record
+    wrong = _options(_unguard(row["wrong_options"]))
+    if (record.question, record.answer) != before and wrong == _options(str(exported.get("wrong_options"))):
+        return record  # These were wrong for the old text only.
+    if not wrong and not exported.get("wrong_options"):
+        return record
+    # A quiz offers just the options that the person saw or wrote.
+    return replace(record, options=(record.answer, *wrong))
+
+
+def _options(cell: str) -> list[str]:
+    return [" ".join(option.split()) for option in cell.split("|") if option.strip()]
+
+
+def _decision(row: Row, column: str) -> bool | None:
+    word = row.get(column, "").casefold()
+    if word and word not in _YES + _NO:
+        raise DataError(f"{column} is {row[column]!r:.40}; write yes or no, or leave it empty")
+    return word in _YES if word else None
+
+
+def _note(record: PairRecord, job: Job) -> str:
+    said, notes = record.model_answer, []
+    if record.image.key in job.pictures.unreadable:
+        notes.append("The image is missing or has changed.")
+    elif record.image.may_identify and not record.image.accepted:
+        notes.append("The image may show a name: look at it, then write yes or no under image_ok.")
+    if record.answered_by == "model" and said:
+        notes.append(f"The model is {said.confidence:.0%} sure.")
+    elif record.answered_by == "known":
+        notes.append("From your table of diagnoses.")
+    elif record.answer is None:
+        notes.append("Needs your answer.")
+    return " ".join(notes)
+
+
+def _guard(text: str) -> str:
+    return f"'{text}" if _CONVERTIBLE.fullmatch(text) else text
+
+
+def _unguard(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and _CONVERTIBLE.fullmatch(cell) else cell
