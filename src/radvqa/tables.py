@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,11 +18,12 @@ from radvqa.errors import DataError
 
 MAX_ROWS = 500_000
 MAX_BYTES = 200_000_000
+HEAD_ROWS = 30
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
 SUFFIXES = (".csv", ".tsv", ".xlsx", *JSON_SUFFIXES)
 
 _SEPARATORS = (",", "\t", ";", "|")
-_HEAD_ROWS = 30
 _SHEET_ROWS = 1_048_576
 # Leading apostrophes count too, or the guard could not be undone.
 _FORMULA = re.compile(r"'*\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
@@ -77,11 +78,15 @@ def read_table(
         return len(found.intersection(required) if required else found)
 
     lines = read_cells(path, likeness)
-    _, header = next(lines)
+    head = list(islice(lines, HEAD_ROWS))
+    start = max(range(len(head)), key=lambda place: likeness(head[place][1]))
+    _, header = head[start]
+    while not header[-1]:
+        header.pop()
     names = named_columns(header, aliases)
     _check_columns(path, names, required, aliases)
     rows = []
-    for line, cells in lines:
+    for line, cells in chain(head[start + 1 :], lines):
         if any(cells[len(names) :]):
             raise DataError(
                 f"{path}, line {line}: more cells than the header's {len(names)}; "
@@ -106,30 +111,20 @@ def named_columns(headings: Iterable[str], aliases: Mapping[str, Sequence[str]])
 
 
 def read_cells(path: Path, likeness: Callable[[list[str]], float]) -> Iterator[Line]:
-    """The filled rows of a workbook or of separated text, from the row where the table starts.
-
-    That row is the first of the highest `likeness` near the top, under any separator or in any sheet.
-    """
-    if path.suffix.lower() in (".xls", ".ods", ".numbers", ".parquet"):
-        raise DataError(f"{path}: cannot read {path.suffix} files; save the table as xlsx or CSV")
-    if path.suffix.lower() == ".xlsx":
-        sheets = {name: lines for name, lines in _sheets(path).items() if lines}
-        starts = {name: _start(lines, likeness) for name, lines in sheets.items()}
-        best = max((score for score, _ in starts.values()), default=0)
-        likeliest = [name for name, (score, _) in starts.items() if score == best]
-        if len(likeliest) > 1 and best:
-            raise DataError(
-                f"{path}: sheets {' and '.join(likeliest)} each hold a table; keep one, or join them"
-            )
-        lines = iter(sheets[likeliest[0]][starts[likeliest[0]][1] :] if sheets else ())
+    """The filled rows, in the sheet or under the separator whose first rows have the highest `likeness`."""
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        sheets = _sheets(path)
+        fits = {name: _fit(rows, likeness)[0] for name, rows in sheets.items() if rows}
+        best = [name for name, fit in fits.items() if fit == max(fits.values())]
+        if len(best) > 1 and fits[best[0]]:
+            raise DataError(f"{path}: sheets {' and '.join(best)} each hold a table; keep one, or join them")
+        lines = iter(sheets[best[0]] if best else ())
     else:
         text = read_text(path)
         # A wrong separator can break the quoting rules, so only the final reading is strict.
-        starts = {
-            mark: _start(_separated(path, text[:1_000_000], mark, False), likeness) for mark in _SEPARATORS
-        }
-        separator = max(starts, key=lambda mark: starts[mark][0])
-        lines = islice(_separated(path, text, separator, True), starts[separator][1], None)
+        top = text[:1_000_000]
+        separator = max(_SEPARATORS, key=lambda mark: _fit(_separated(path, top, mark, False), likeness))
+        lines = _separated(path, text, separator, True)
     first = next(lines, None)
     if first is None:
         raise DataError(f"{path}: the file is empty")
@@ -175,11 +170,11 @@ def _check_columns(
             raise DataError(f"{path}: {names.count(column)} columns are named {column}")
 
 
-def _start(lines: Iterable[Line], likeness: Callable[[list[str]], float]) -> tuple[float, int]:
-    scores: list[float] = []
+def _fit(lines: Iterable[Line], likeness: Callable[[list[str]], float]) -> tuple[float, float]:
+    scores = [0.0]
     with suppress(DataError):
-        scores.extend(likeness(cells) for _, cells in islice(lines, _HEAD_ROWS))
-    return (max(scores), scores.index(max(scores))) if scores else (0, 0)
+        scores.extend(likeness(cells) for _, cells in islice(lines, HEAD_ROWS))
+    return max(scores), sum(scores)
 
 
 def _separated(path: Path, text: str, separator: str, strict: bool) -> Iterator[Line]:
@@ -198,6 +193,8 @@ def _separated(path: Path, text: str, separator: str, strict: bool) -> Iterator[
 def _sheets(path: Path) -> dict[str, list[Line]]:
     import openpyxl
 
+    if path.suffix.lower() != ".xlsx":
+        raise DataError(f"{path}: cannot read {path.suffix} files; save the table as xlsx or CSV")
     try:
         with path.open("rb") as file, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About styles and extensions, which do not matter here.

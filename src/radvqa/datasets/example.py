@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from radvqa.errors import DataError
+
 SPLITS = ("train", "validation", "test")
 
 
@@ -27,6 +29,11 @@ class Example:
     rewrites: tuple[str, ...] = ()
     group: str = ""
 
+    @property
+    def cluster(self) -> str:
+        """Examples of one cluster are not independent: they share a patient or, failing that, an image."""
+        return f"patient {self.group}" if self.group else f"image {self.image_id}"
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -34,3 +41,11 @@ class Dataset:
 
     name: str
     splits: dict[str, list[Example]]
+
+    def examples(self, split: str) -> list[Example]:
+        """The examples of one split, or of "all". An empty split is an error."""
+        chosen = [example for name, rows in self.splits.items() if split in (name, "all") for example in rows]
+        if not chosen:
+            present = ", ".join(name for name, rows in self.splits.items() if rows) or "none"
+            raise DataError(f"{self.name} has no questions in split {split}; its splits are: {present}")
+        return chosen

@@ -59,8 +59,8 @@ def _stems(text: str) -> tuple[str, ...]:
 
 @_remembered
 def _stem(word: str) -> str:
-    # A stemmer holds the word that it works on, so threads cannot share one.
-    return str(EnglishStemmer().stemWord(word))
+    # A stemmer holds its word, so threads cannot share one. NLTK's reads curly apostrophes.
+    return str(EnglishStemmer().stemWord(word.replace("\u2019", "'")))
 
 
 def _sentence_bleu(candidate: tuple[str, ...], reference: tuple[str, ...]) -> float:
