@@ -4,15 +4,29 @@ from __future__ import annotations
 
 import argparse
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from radvqa.cli.batch_options import positive
 from radvqa.errors import DataError
 
 if TYPE_CHECKING:
     from radvqa.papers.word_vectors import VectorSource
     from radvqa.training.loop import History
+
+
+def _within(kind: type[float], low: float, high: float, rule: str) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= kind(text) < high:
+            raise argparse.ArgumentTypeError(f"must be {rule}")
+        return kind(text)
+
+    return number
+
+
+positive = _within(int, 1, math.inf, "1 or more")
+weight = _within(float, 0, math.inf, "0 or more")
+share = _within(float, 0, 1, "at least 0 and under 1")
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
@@ -38,18 +52,6 @@ def add_training_options(parser: argparse.ArgumentParser, epochs: int) -> None:
     parser.add_argument("--patience", type=positive, help="stop after this many epochs with no better loss")
     parser.add_argument("--batch", type=positive, help="questions a batch")
     parser.add_argument("--dropout", type=share)
-
-
-def weight(text: str) -> float:
-    if not 0 <= float(text) < math.inf:
-        raise argparse.ArgumentTypeError("must be 0 or more")
-    return float(text)
-
-
-def share(text: str) -> float:
-    if weight(text) >= 1:
-        raise argparse.ArgumentTypeError("must be under 1")
-    return float(text)
 
 
 def training_settings(args: argparse.Namespace, *others: str) -> dict[str, Any]:
