@@ -1,0 +1,64 @@
+"""The job of `radvqa generate`: questions about each image, from any model that asks."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from radvqa.batch.job import Bench, Job, Row, middle
+from radvqa.batch.journal import Journal, Result
+from radvqa.known import Known
+from radvqa.pairs import ImageRef, PairRecord, image_ref, pair_lines, record_for
+
+COLUMNS: dict[str, type] = {
+    **dict.fromkeys(("file", "question", "answer", "status", "category", "form", "guess"), str),
+    "confidence": float,
+    "error": str,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class GenerateJob(Job):
+    needs = "generate"
+
+    n: int = 5
+    category: str | None = None
+    seed: int = 0
+
+    def judge(self, bench: Bench, paths: Sequence[str]) -> Row:
+        scan = bench.read(middle(paths))
+        image = image_ref(scan, middle(paths), axis=self.axis, window=self.window)
+        # One seed for all would draw the same questions throughout a folder.
+        seed = int(hashlib.sha256(f"{self.seed} {image.key}".encode()).hexdigest()[:7], 16)
+        pairs = bench.model.generate(scan, n=self.n, category=self.category, seed=seed)
+        model = self.fingerprint.split()[0]
+        return {
+            "image": image.to_dict(),
+            "pairs": [record_for(image, pair, model).to_dict() for pair in pairs],
+        }
+
+
+def records_of(result: Result, known: Known | None) -> list[PairRecord]:
+    """Diagnoses are added here and not in the journal, so that a corrected table needs no new run."""
+    if result.value is None:
+        return []
+    image = ImageRef.from_dict(result.value["image"])
+    records = [PairRecord.from_dict(fields, image=image) for fields in result.value["pairs"]]
+    return known.apply(records, image) if known else records
+
+
+def write_pairs_file(path: Path, journal: Journal, known: Known | None) -> None:
+    records = (record for result in journal.results() for record in records_of(result, known))
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(pair_lines(records, path.parent))
+
+
+def pair_rows(journal: Journal, known: Known | None) -> Iterator[Row]:
+    for result in journal.results():
+        if result.error:
+            yield {"file": result.shown, "error": result.error}
+        for record in records_of(result, known):
+            row = {name: getattr(record, name) for name in ("question", "answer", "category", "form")}
+            if said := record.model_answer:
+                row |= {"guess": said.guess, "confidence": round(said.confidence, 4)}
+            yield {"file": result.shown, "status": record.status.value, **row}

@@ -1,0 +1,79 @@
+"""`radvqa generate`: questions, with answers, about each image."""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+from radvqa.batch.journal import Journal
+from radvqa.batch.outputs import replacing
+from radvqa.batch.questioning import COLUMNS, GenerateJob, pair_rows, records_of, write_pairs_file
+from radvqa.batch.tables import writer_for
+from radvqa.cli.batch_options import add_batch_options, conclude, positive, printable, running, tell
+from radvqa.known import Known, read_known
+from radvqa.pairs import PairRecord
+from radvqa.results import CATEGORIES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="PAIRS.jsonl",
+        help="a pairs file for `export`, or a plain .csv or .parquet table (default: print the pairs)",
+    )
+    parser.add_argument("-n", type=positive, default=5, help="questions for each image (default: 5)")
+    parser.add_argument("--category", type=str.lower, choices=CATEGORIES, help="ask only about this")
+    parser.add_argument("--seed", type=int, default=0, help="another seed gives other questions (default: 0)")
+    parser.add_argument("--known", type=Path, metavar="TABLE", help="your own table of files and diagnoses")
+    add_batch_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    write = args.out and writer_for(args.out)
+    outputs = [args.out] if args.out else []
+    with running(args, GenerateJob, outputs, n=args.n, category=args.category, seed=args.seed) as batch:
+        journal = batch.journal
+        batch.survey()
+        known = args.known and read_known(args.known, journal.images())
+        # A finding may show in the slice that the table names, and not in the middle one of its series.
+        journal.set_apart(known.diagnoses if known else ())
+        for name in known.unmatched if known else ():
+            tell(f"{args.known}: no image matches {name!r}")
+        batch.judge()
+        if args.out is None:
+            _print_pairs(journal, known)
+        else:
+            with replacing(args.out, journal) as path:
+                if args.out.suffix.lower() == ".jsonl":
+                    write_pairs_file(path, journal, known)
+                else:
+                    write(path, COLUMNS, pair_rows(journal, known))
+        return conclude(batch, _summary(journal, known, args.out), most_errors=None)
+
+
+def _print_pairs(journal: Journal, known: Known | None) -> None:
+    for result in journal.results():
+        if records := records_of(result, known):
+            print(printable(result.shown))
+            for record in records:
+                print(f"  {record.question}\n      {_answer(record)}")
+
+
+def _answer(record: PairRecord) -> str:
+    said = record.model_answer
+    if record.answer is None:
+        return "needs a person" + (f": {said.reason}" if said and said.reason else "")
+    return f"{record.answer} ({f'{said.confidence:.0%}' if said else 'from your table'})"
+
+
+def _summary(journal: Journal, known: Known | None, out: Path | None) -> list[str]:
+    counts: Counter[str] = Counter()
+    for result in journal.results():
+        records = records_of(result, known)
+        counts["pairs"] += len(records)
+        counts["pairs that need a person to answer"] += sum(record.answer is None for record in records)
+        counts["images that the model had no question for"] += bool(result.value and not records)
+    head = (
+        f"Pairs{f' in {out}' if out else ''}: {counts.pop('pairs'):,}; images: {journal.count_results()[0]:,}"
+    )
+    return [head, *(f"  {name}: {count:,}" for name, count in counts.items() if count)]

@@ -1,0 +1,78 @@
+"""A model that reads its answers off a picture's brightness, and a decoder that misbehaves by file name.
+
+Every file that is decoded is logged in $FAKE_FOLDER/read. A file called gate* blocks while
+$FAKE_FOLDER/closed exists, and says so by writing its process's id into $FAKE_FOLDER/waiting.
+"""
+
+import ctypes
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from radvqa.results import Answer, Cause, Labels, Pair
+
+SURE, UNSURE, PHOTO = 100, 30, 250
+
+
+def _sabotage(read_image):
+    folder = Path(os.environ["FAKE_FOLDER"])
+    poisoned = []
+
+    def read(path, **options):
+        name = Path(path).name
+        with (folder / "read").open("ab") as log:
+            log.write(os.fsencode(f"{name} {options['slice']}\n"))
+        if name.startswith("crash") or poisoned:
+            os.kill(os.getpid(), signal.SIGKILL)
+        if name.startswith("poison"):
+            poisoned.append(name)
+        if name.startswith("gate") and (folder / "closed").exists():
+            (folder / "waiting").write_text(f"{os.getpid()}\n")
+            while (folder / "closed").exists():
+                time.sleep(0.02)
+        if name.startswith("hang"):
+            (folder / "waiting").write_text(f"{os.getpid()}\n")
+            # PyDLL keeps the interpreter's lock, as a stuck C decoder would.
+            ctypes.PyDLL(None).sleep(300)
+        return read_image(path, **options)
+
+    return read
+
+
+class FakeAsker:
+    def __init__(self, folder, manifest, threads=None):
+        assert threads == 1
+        assert os.environ["OPENBLAS_NUM_THREADS"] == "1"
+        worker = sys.modules["__main__"]
+        worker.read_image = _sabotage(worker.read_image)
+        with (Path(os.environ["FAKE_FOLDER"]) / "started").open("a") as log:
+            log.write(f"{os.getpid()}\n")
+
+    def generate(self, image, n=5, category=None, seed=0):
+        return [Pair(f"Question {i} of seed {seed}?", category or "other") for i in range(n)]
+
+
+class FakeModel(FakeAsker):
+    def label(self, image):
+        return self.label_series([image])
+
+    def label_series(self, images):
+        brightness = np.mean([np.mean(image.picture) for image in images])
+        cause = Cause.UNSURE if brightness < 50 else Cause.NOT_RADIOLOGY if brightness > 240 else None
+
+        def answer(guess):
+            return Answer(None if cause else guess, guess, float(brightness / 255), cause=cause)
+
+        plane = "frontal" if images[0].picture.width > images[0].picture.height else "axial"
+        return Labels(
+            *map(answer, ("CT", plane, "chest", "lungs and mediastinum")), contrast=answer("with contrast")
+        )
+
+    def generate(self, image, n=5, category=None, seed=0):
+        answers = [Answer("CT", "CT", 0.9), Answer(None, "no", 0.4, reason="not sure", cause=Cause.UNSURE)]
+        asked = super().generate(image, n, category, seed)
+        return [Pair(pair.question, pair.category, answers[i % 2]) for i, pair in enumerate(asked)]
