@@ -57,7 +57,7 @@ class Known:
         record = record_for(image, Pair(QUESTION, "abnormality", distractors=wrong))
         record = replace(record, answer=diagnosis, answered_by="known", status=Status.ACCEPTED)
         asking = [asks_diagnosis(r.question) for r in records]
-        kept = [r for r, asks in zip(records, asking, strict=True) if not asks]
+        kept = [_doubted(r) for r, asks in zip(records, asking, strict=True) if not asks]
         kept.insert(asking.index(True) if any(asking) else len(kept), record)
         return kept
 
@@ -113,6 +113,12 @@ def _parts(answer: str) -> list[set[str]]:
     parts = re.split(r"[,;/()+&]| (?:and|with|or) ", _fold(answer).replace("'s", ""))
     words = [{word.rstrip("s") for word in re.findall(r"\w+", part)} for part in parts]
     return [part for part in words if part] or [{answer}]
+
+
+def _doubted(record: PairRecord) -> PairRecord:
+    """The model never saw the table, so what it says of findings could contradict it."""
+    doubtful = record.category == "abnormality" and record.status is Status.CONFIDENT
+    return replace(record, status=Status.NEEDS_PERSON) if doubtful else record
 
 
 def _matches(name: str, folder: Path, index: dict[tuple[str, str], set[Path]]) -> set[Path]:

@@ -193,3 +193,12 @@ def test_a_full_disk_leaves_the_earlier_export(accepted, write, tmp_path, monkey
 def test_one_id_for_two_pairs_is_an_error(records, write):
     with pytest.raises(DataError, match="two different pairs"):
         write([records[0], replace(records[4], id=records[0].id)], "llava")
+
+
+def test_pictures_can_come_from_elsewhere(accepted, with_image, write, tmp_path):
+    records = with_image(accepted[:4], blackout=((0, 0, 1, 0.5),)) + with_image(
+        accepted[4:], may_identify=True
+    )
+    accepted[0].image.path.unlink()
+    report = write(records, "llava", picture_of=lambda image: Image.new("L", (1, 2), 200))
+    assert (report.pairs, [picture.tolist() for picture in pixels(tmp_path / "out")]) == (4, [[[0], [200]]])

@@ -91,3 +91,11 @@ def test_a_diagnosis_answers_no_other_question(known, new_records, tmp_path):
 )
 def test_overlapping_diagnoses(one, other, same):
     assert may_be_same(one, other) == may_be_same(other, one) == same
+
+
+def test_the_models_word_on_findings_waits_for_a_person(known, new_records, tmp_path):
+    normal = Pair("Is this image normal?", "abnormality", Answer("yes", "yes", 0.9), "yes/no")
+    records = known("file,diagnosis\nx,glioma\n", "x.png").apply(
+        new_records(tmp_path / "x.png", pairs=[normal])
+    )
+    assert [record.status for record in records] == ["needs-person", "accepted"]

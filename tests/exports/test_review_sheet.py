@@ -55,9 +55,11 @@ def test_every_pair_reads_back_however_it_is_saved(records, with_image, rows_of,
 
 def test_each_row_names_its_picture(records, rows_of, tmp_path):
     rows = rows_of(records)
-    assert [row["picture"] for row in rows[3:5]] == [f"review-pictures/picture-000{n}.jpg" for n in (1, 2)]
+    assert [row["picture"][:20] for row in rows[3:5]] == ["review-pictures/0001", "review-pictures/0002"]
     assert Image.open(tmp_path / rows[0]["picture"]).size == (80, 60)
-    assert 'src="picture-0002.jpg"' in (tmp_path / "review-pictures/index.html").read_text()
+    assert (
+        f'src="{rows[4]["picture"].split("/")[1]}"' in (tmp_path / "review-pictures/index.html").read_text()
+    )
     assert rows[0]["file"] == "in/Doe_Jane.png"
 
 

@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from radvqa.exports import FORMATS, INCLUDES, export, read_review_sheet
+from radvqa.errors import DataError
+from radvqa.exports import FORMATS, INCLUDES, NothingQualifiesError, export, read_review_sheet
 from radvqa.pairs import read_pairs
 
 _SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
@@ -30,13 +31,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     read = read_review_sheet if args.pairs.suffix.lower() in _SHEET_SUFFIXES else read_pairs
-    report = export(
-        read(args.pairs),
-        args.format,
-        args.out,
-        title=args.title,
-        include=args.include,
-        skip_unreadable=args.skip_unreadable,
-        show_flagged=args.show_flagged,
-    )
+    try:
+        report = export(
+            read(args.pairs),
+            args.format,
+            args.out,
+            title=args.title,
+            include=args.include,
+            skip_unreadable=args.skip_unreadable,
+            show_flagged=args.show_flagged,
+        )
+    except NothingQualifiesError as error:
+        raise DataError(f"{error} Accept them in a review sheet (--format csv) or in radvqa serve") from None
     print("\n".join(report.lines()))

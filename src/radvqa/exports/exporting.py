@@ -10,11 +10,15 @@ from typing import Literal
 
 from radvqa.errors import DataError
 from radvqa.exports.job import Job
-from radvqa.exports.pictures import render
+from radvqa.exports.pictures import PictureSource, render
 from radvqa.exports.publishing import require_free, staging
 from radvqa.exports.report import Report
 from radvqa.exports.selection import merge_decisions, select
 from radvqa.pairs import ImageRef, PairRecord, Status, located, require_text
+
+
+class NothingQualifiesError(DataError):
+    """There are pairs, but a person has yet to accept them or their images."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +51,14 @@ def export(
     include: Literal["accepted", "confident"] | None = None,
     skip_unreadable: bool = False,
     show_flagged: bool = False,
+    picture_of: PictureSource | None = None,
 ) -> Report:
     """Write `records` to `out`, whole or not at all. Only an untouched earlier export is ever replaced.
 
     Unless `include` says otherwise, a quiz takes accepted pairs and a dataset confident ones too. The review
     sheet takes all, and with `show_flagged` also the pictures that may identify someone. A missing or changed
     image is an error, unless `skip_unreadable`. So is having nothing to write. Errors are DataErrors.
+    `picture_of` gives the pictures in place of their files, and is called from several threads.
     """
     if format not in FORMATS:
         raise DataError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
@@ -75,7 +81,11 @@ def export(
         require_free(destination)
         with staging(destination) as (stand_in, scratch):
             pictures = render(
-                needed, scratch / "pictures", for_screen=kind.quiz or sheet, show_flagged=show_flagged
+                needed,
+                scratch / "pictures",
+                for_screen=kind.quiz or sheet,
+                show_flagged=show_flagged,
+                picture_of=picture_of,
             )
             unreadable = tuple(
                 dict.fromkeys(pictures.unreadable[k] for k in needed if k in pictures.unreadable)
@@ -91,7 +101,7 @@ def export(
             taken = Counter(record.status.value for record in records)
             report = Report(Path(out), taken, len(pictures.names), +left_out, withheld, unreadable)
             if not records:
-                raise DataError(_nothing_to_write(report))
+                raise _nothing_to_write(report)
             writer = importlib.import_module(f"radvqa.exports.{kind.module}")
             writer.write(Job(records, pictures, stand_in, destination, title))
     except OSError as error:
@@ -114,8 +124,8 @@ def _with_decisions(record: PairRecord, images: dict[str, ImageRef]) -> PairReco
     return replace(record, image=replace(images[record.image.key], path=record.image.path))
 
 
-def _nothing_to_write(report: Report) -> str:
+def _nothing_to_write(report: Report) -> DataError:
     causes = " ".join(line.strip() + (";" if line[0] == " " else "") for line in report.omissions()[:12])
-    if not causes:
-        return "there are no pairs to export"
-    return f"no pair qualifies. {causes} Accept some in a review sheet (--format csv) or in radvqa serve"
+    return (
+        NothingQualifiesError(f"no pair qualifies. {causes}") if causes else DataError("there are no pairs")
+    )

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,9 +12,12 @@ from PIL import Image
 
 from radvqa.errors import ImageError
 from radvqa.images import read_image
+from radvqa.images.formats import naming_errors
 from radvqa.pairs import Box, ImageRef, file_hash
 
 SCREEN_SIDE = 1600
+
+PictureSource = Callable[[ImageRef], Image.Image]
 
 
 @dataclass
@@ -27,36 +31,45 @@ class Pictures:
 
 
 def render(
-    images: dict[str, ImageRef], folder: Path, *, for_screen: bool, show_flagged: bool = False
+    images: dict[str, ImageRef],
+    folder: Path,
+    *,
+    for_screen: bool,
+    show_flagged: bool = False,
+    picture_of: PictureSource | None = None,
 ) -> Pictures:
     """JPEGs that fit a screen or, for a dataset, PNGs at full size."""
     folder.mkdir()
     pictures = Pictures(folder)
     hash_of = cache(file_hash)  # many slices can come from one volume
 
+    def read(image: ImageRef) -> tuple[Image.Image, bool]:
+        if picture_of:
+            return picture_of(image), image.may_identify
+        scan = read_image(image.path, slice=image.slice, axis=image.axis, window=image.window)
+        if hash_of(image.path) != image.sha256:
+            with naming_errors(str(image.path)):
+                raise ImageError("the file has changed since its questions were written")
+        return scan.picture, scan.may_identify
+
     def render_one(key: str) -> None:
         image = images[key]
         cleared = image.accepted or show_flagged
-        if image.may_identify and not cleared:
-            pictures.withheld[key] = image.path
-            return
         try:
-            scan = read_image(image.path, slice=image.slice, axis=image.axis, window=image.window)
-            if hash_of(image.path) != image.sha256:
-                raise ImageError(f"{image.path}: the file has changed since its questions were written")
-            picture = black_out(scan.picture, image.blackout)
+            picture, flagged = (None, True) if image.may_identify and not cleared else read(image)
         except ImageError as error:
             pictures.unreadable[key] = str(error)
             return
-        if scan.may_identify and not cleared:
+        if picture is None or (flagged and not cleared):
             pictures.withheld[key] = image.path
-        elif for_screen:
+            return
+        picture = black_out(picture, image.blackout)
+        pictures.names[key] = name = f"{key}.jpg" if for_screen else f"{key}.png"
+        if for_screen:
             picture.thumbnail((SCREEN_SIDE, SCREEN_SIDE))
-            pictures.names[key] = f"{key}.jpg"
-            picture.save(folder / pictures.names[key], quality=92)
+            picture.save(folder / name, quality=92)
         else:
-            pictures.names[key] = f"{key}.png"
-            picture.save(folder / pictures.names[key], compress_level=1)
+            picture.save(folder / name, compress_level=1)
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         list(pool.map(render_one, images))

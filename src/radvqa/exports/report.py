@@ -28,16 +28,20 @@ class Report:
         written = (
             f"{_count(self.pairs, 'pair')} ({_tally(self.taken)}) and {_count(self.pictures, 'picture')}"
         )
-        return [f"Wrote {self.out}: {written}.", *self.omissions()]
+        return [f"Wrote {_shown(self.out)}: {written}.", *self.omissions()]
 
     def omissions(self) -> list[str]:
         lines = [f"Pairs left out: {_tally(self.left_out)}."] if self.left_out.total() else []
         if self.withheld:
             lines.append("Images left out until a person accepts them, since they may show a name or number:")
-            lines += [f"  {path}" for path in self.withheld]
+            lines += [f"  {_shown(path)}" for path in self.withheld]
         if self.unreadable:
             lines += ["Images that could not be used:", *_listed(self.unreadable)]
         return lines
+
+
+def _shown(path: Path) -> str:
+    return str(path) if str(path).isprintable() else repr(str(path))
 
 
 def _listed(items: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ import csv
 import json
 import os
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -37,7 +38,8 @@ def write(job: Job) -> None:
     flagged = {record.image.key for record in job.records if record.image.may_identify}
     for key in dict.fromkeys(record.image.key for record in job.records):
         if key in job.pictures.names:
-            names[key] = f"picture-{len(names) + 1:04}.jpg"
+            # With a part of the key in the name, an older sheet cannot point at the wrong picture.
+            names[key] = f"{len(names) + 1:04}-{key[:6]}.jpg"
             (pictures / job.pictures.names[key]).rename(pictures / names[key])
     shown = [(name, key in flagged) for key, name in names.items()]
     fill("contact_sheet.html", pictures / "index.html", sheet=job.out.name, pictures=shown)
@@ -51,7 +53,7 @@ def write(job: Job) -> None:
             key, image = record.image.key, image_fields(record.image)
             offered = options if record.form == "open" else ()
             wrong = " | ".join(option for option in offered if option != record.answer)
-            exported = record.to_dict(image=image) | {"wrong_options": wrong}
+            exported: dict[str, Any] = {**record.to_dict(image=image), "wrong_options": wrong}
             if exported["model_answer"]:
                 exported["model_answer"]["alternatives"] = ()
             cells = (
@@ -79,9 +81,10 @@ def read_review_sheet(path: str | os.PathLike[str]) -> list[PairRecord]:
     records: list[PairRecord] = []
     verdicts: dict[str, set[bool]] = {}
     withdrawn: set[str] = set()
-    questions: dict[str, str] = {}
     last_image = None
-    for row in read_table(path, required=("id", "question", "answer", "accept", "record")):
+    rows = read_table(path, required=("id", "question", "answer", "accept", "record"))
+    copies = Counter(row["id"] for row in rows)
+    for row in rows:
         try:
             exported = _exported(row)
             shared = records[-1].image if records and exported.get("image") == last_image else None
@@ -90,7 +93,7 @@ def read_review_sheet(path: str | os.PathLike[str]) -> list[PairRecord]:
             image_ok = _decision(row, "image_ok")
         except DataError as error:
             raise DataError(f"{path}, line {row.line}: {error}") from None
-        if questions.setdefault(record.id, record.question) != record.question:
+        if copies[record.id] > 1 and record.question != exported["question"]:
             record = replace(record, id=pair_id(record.image, record.question))  # a copied row, reworded
         if image_ok is not None:
             verdicts.setdefault(record.image.key, set()).add(image_ok)
@@ -160,6 +163,8 @@ def _note(record: PairRecord, job: Job) -> str:
     said, notes = record.model_answer, []
     if record.image.key in job.pictures.unreadable:
         notes.append("The image is missing or has changed.")
+    elif record.image.key in job.pictures.withheld:
+        notes.append("The image may show a name: open the file, then write yes or no under image_ok.")
     elif record.image.may_identify and not record.image.accepted:
         notes.append("The image may show a name: look at it, then write yes or no under image_ok.")
     if record.answered_by == "model" and said:
