@@ -102,7 +102,7 @@ class Site:
 
     def blocked_worker(self):
         note = self.fake / "waiting"
-        self.until(lambda: note.exists() and note.read_text())
+        self.until(lambda: (note.exists() and note.read_text()) or self.processes[-1].poll() is not None)
         return psutil.Process(int(self.log("waiting")[0]))
 
     def until(self, condition):

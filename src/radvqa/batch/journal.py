@@ -100,7 +100,8 @@ class Journal:
             for unit in units:
                 series, position, instance, stray = unit.value or (None, 0, 0, False)
                 db.execute(
-                    "UPDATE files SET surveyed = 1, unit = ?, series = ?, position = ?, instance = ? WHERE path = ?",
+                    "UPDATE files SET surveyed = 1, unit = ?, series = ?, position = ?, instance = ?"
+                    " WHERE path = ?",
                     [None if stray else series or unit.key, series, position, instance, unit.key],
                 )
                 self._save_errors(unit)

@@ -7,11 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-import read_image
-
 from radvqa.batch.job import Bench
 from radvqa.errors import ImageError
-from radvqa.images import os
+from radvqa.images import read_image
 from radvqa.images.formats import naming_errors, open_file, recognise
 
 # By an extension, or as a PACS names its files: IM000012, 6A3F09BC, 1.2.840.113619.2.55.
