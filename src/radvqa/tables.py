@@ -1,7 +1,6 @@
 """Users' tables, as people and spreadsheets save them: CSV, TSV, xlsx, JSON Lines or a JSON array."""
 
 import csv
-import io
 import json
 import re
 import warnings
@@ -17,6 +16,7 @@ from typing import Any, TypeVar
 from radvqa.errors import DataError
 
 MAX_ROWS = 500_000
+MAX_CELLS = 10_000_000
 MAX_BYTES = 200_000_000
 HEAD_ROWS = 30
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -95,6 +95,7 @@ def read_table(
         row = Row(line, zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
         row.pop("", None)
         rows.append(row)
+        _check_cells(path, len(rows) * len(names))
     return rows
 
 
@@ -121,10 +122,10 @@ def read_cells(path: Path, likeness: Callable[[list[str]], float]) -> Iterator[L
         lines = iter(sheets[best[0]] if best else ())
     else:
         text = read_text(path)
-        # A wrong separator can break the quoting rules, so only the final reading is strict.
         top = text[:1_000_000]
-        separator = max(_SEPARATORS, key=lambda mark: _fit(_separated(path, top, mark, False), likeness))
-        lines = _separated(path, text, separator, True)
+        separator = max(_SEPARATORS, key=lambda mark: _fit(_separated(path, top, mark), likeness))
+        _check_cells(path, text.count(separator))
+        lines = _separated(path, text, separator)
     first = next(lines, None)
     if first is None:
         raise DataError(f"{path}: the file is empty")
@@ -145,6 +146,11 @@ def read_text(path: Path) -> str:
         ) from None
 
 
+def lines_of(text: str) -> Iterator[str]:
+    """Lazily, and at newlines only: `str.splitlines` also cuts at characters that a cell may hold."""
+    return (match[0] for match in re.finditer(r".*\n|.+", text))
+
+
 def within_row_limit(path: Path, rows: Iterable[_Item]) -> Iterator[_Item]:
     for count, row in enumerate(rows, 1):
         if count > MAX_ROWS:
@@ -155,6 +161,11 @@ def within_row_limit(path: Path, rows: Iterable[_Item]) -> Iterator[_Item]:
 def _check_size(path: Path, size: int) -> None:
     if size > MAX_BYTES:
         raise DataError(f"{path}: holds {size // 10**6:,} MB, over the limit of {MAX_BYTES // 10**6} MB")
+
+
+def _check_cells(path: Path, count: int) -> None:
+    if count > MAX_CELLS:
+        raise DataError(f"{path}: more than the limit of {MAX_CELLS:,} cells")
 
 
 def _check_columns(
@@ -172,13 +183,13 @@ def _check_columns(
 
 def _fit(lines: Iterable[Line], likeness: Callable[[list[str]], float]) -> tuple[float, float]:
     scores = [0.0]
-    with suppress(DataError):
+    with suppress(DataError):  # A wrong separator can break the quoting rules.
         scores.extend(likeness(cells) for _, cells in islice(lines, HEAD_ROWS))
     return max(scores), sum(scores)
 
 
-def _separated(path: Path, text: str, separator: str, strict: bool) -> Iterator[Line]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+def _separated(path: Path, text: str, separator: str) -> Iterator[Line]:
+    reader = csv.reader(lines_of(text), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for fields in reader:
@@ -201,7 +212,7 @@ def _sheets(path: Path) -> dict[str, list[Line]]:
             _check_size(path, sum(member.file_size for member in zipfile.ZipFile(file).infolist()))
             workbook = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             return {
-                sheet.title: list(within_row_limit(path, _sheet_lines(sheet)))
+                sheet.title: list(within_row_limit(path, _sheet_lines(path, sheet)))
                 for sheet in workbook.worksheets
                 if sheet.sheet_state == "visible"
             }
@@ -212,11 +223,14 @@ def _sheets(path: Path) -> dict[str, list[Line]]:
         raise DataError(f"{path}: not a readable xlsx workbook ({cause})") from None
 
 
-def _sheet_lines(sheet: Any) -> Iterator[Line]:
+def _sheet_lines(path: Path, sheet: Any) -> Iterator[Line]:
     sheet.reset_dimensions()  # Some writers state a wrong size, and openpyxl would trust it.
+    count = 0
     for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
         if line > _SHEET_ROWS:
             raise ValueError(f"a row lies past row {_SHEET_ROWS:,}")
+        count += len(values)
+        _check_cells(path, count)
         cells = [plain_cell(_text(value)) for value in values]
         if any(cells):
             yield line, cells
@@ -255,7 +269,7 @@ def _json_items(path: Path) -> Iterator[tuple[int, object]]:
         if text.lstrip()[:1] == "[":
             yield from enumerate(json.loads(text), 1)
             return
-        for line, source in enumerate(io.StringIO(text), 1):
+        for line, source in enumerate(lines_of(text), 1):
             if source.strip():
                 yield line, json.loads(source.rstrip())
     except json.JSONDecodeError as error:

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     evaluate_questions.add_arguments(parser)
 
 
-def run(args: argparse.Namespace) -> int | None:
+def run(args: argparse.Namespace) -> None:
     model = load(args.model)
     if args.beam is not None:
         _set_beam(model, args.beam)
@@ -40,9 +40,9 @@ def run(args: argparse.Namespace) -> int | None:
     if args.task == "generate" or not isinstance(model, Answerer):
         if args.run or args.withhold_image:
             raise ModelError("--run and --withhold-image are for scoring answers, not generated questions")
-        return evaluate_questions.run(args, model, dataset)
-    _evaluate_answers(model, dataset, args)
-    return None
+        evaluate_questions.run(args, model, dataset)
+    else:
+        _evaluate_answers(model, dataset, args)
 
 
 def _evaluate_answers(model: Answerer, dataset: Dataset, args: argparse.Namespace) -> None:

@@ -1,6 +1,5 @@
 """Run files: one `image|answer` line a question, as the VQA-Med challenge took them."""
 
-import io
 import unicodedata
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
@@ -109,7 +108,7 @@ def _official_lines(path: Path) -> list[tables.Line]:
     """The challenge's format has no quoting: a double quote is part of the answer."""
     if path.suffix.lower() in tables.WORKBOOK_SUFFIXES:
         return []
-    numbered = enumerate(io.StringIO(tables.read_text(path)), 1)
+    numbered = enumerate(tables.lines_of(tables.read_text(path)), 1)
     lines = ((line, _split(text)) for line, text in numbered if text.strip("|,; \t\n"))
     return list(tables.within_row_limit(path, lines))
 
@@ -159,7 +158,7 @@ def _match(path: Path, entries: list[_Entry], examples: Sequence[Example], by_qu
             raise DataError(
                 f"{path}, line {entry.line}: more answers for {entry.image} than it has questions"
             )
-        answers[places.popleft()] = entry.answer
+        answers[places.popleft()] = _field(entry.answer)
     if "" in answers:
         first = examples[answers.index("")]
         raise DataError(
