@@ -113,11 +113,13 @@ def data_url(png):
 
 @pytest.fixture
 def volume(tmp_path):
-    """A NIfTI file whose five axial slices have the values 0, 50, ... 200."""
+    """A NIfTI file whose five axial slices have the means 0, 50, ... 200."""
     import nibabel
 
-    values = np.broadcast_to(np.arange(0, 250, 50, dtype=np.int16), (32, 32, 5))
-    nibabel.save(nibabel.Nifti1Image(values.copy(), np.eye(4)), tmp_path / "volume.nii.gz")
+    values = np.zeros((40, 40, 5), np.int16)
+    for index in range(5):
+        values[: 8 * index, :, index] = 250
+    nibabel.save(nibabel.Nifti1Image(values, np.eye(4)), tmp_path / "volume.nii.gz")
     return tmp_path / "volume.nii.gz"
 
 

@@ -53,14 +53,14 @@ def test_answers_follow_the_slice_without_another_upload(client, visit, volume):
     page.on("request", lambda call: call.url.endswith("/api/images") and uploads.append(call))
     page.set_input_files("#image-file", volume)
     verdict = ask(page, "How bright?").locator(".verdict")
-    middle = verdict.text_content()
+    expect(verdict).to_have_text("grey 100")
     page.route("**/api/ask", lambda route: held.append(route))
     with page.expect_request("**/api/ask"):
         page.locator("#slice").press("End")
         expect(page.locator("#slice-value")).to_have_text("5 / 5")
-        assert middle not in page.locator("#answers").text_content()
+        assert "grey" not in page.locator("#answers").text_content()
     page.unroute("**/api/ask")
-    expect(verdict).to_have_text(re.compile(f"(?!{middle}$)grey"))
+    expect(verdict).to_have_text("grey 200")
     assert len(uploads) == 1
 
 
@@ -174,7 +174,7 @@ def test_two_raters_work_at_once(client, visit, new_review):
     second.reload()
     second.get_by_role("button", name="Hand in").click()
     expect(second.locator("#results td")).to_have_text(
-        ["2", "100.0", "100.0", "50.0", "83.3", "1.00", "1.00", "0.00"]
+        ["100.0", "100.0", "50.0", "83.3", "1.00", "1.00", "0.00"]
     )
 
 

@@ -3,6 +3,7 @@ import json
 import sqlite3
 import zipfile
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pydicom
@@ -16,8 +17,10 @@ from radvqa.pairs import read_pairs, records_for, write_pairs
 from radvqa.samples import samples
 from radvqa.server import reviews
 from radvqa.server.database import Database
+from radvqa.server.exporting import download
 from radvqa.server.intake import open_pairs_file
 from radvqa.server.reviews import Reviews
+from radvqa.server.studies import Studies
 
 
 def decide(client, route, row, **fields):
@@ -152,7 +155,8 @@ def test_an_uploaded_pairs_file_gets_pictures_only_from_uploads(client, pairs_fi
     assert len(client.get(route).json()["missing"]) == 1
     archive = zipfile.ZipFile(io.BytesIO(client.get(f"{route}/export/imagefolder").content))
     assert [np.mean(Image.open(archive.open(n))) for n in archive.namelist() if n.endswith(".png")] == [20]
-    assert client.get(f"{route}/export/pairs").text == pairs_file.read_text()
+    downloaded, uploaded = client.get(f"{route}/export/pairs").text, pairs_file.read_text()
+    assert [*map(json.loads, downloaded.splitlines())] == [*map(json.loads, uploaded.splitlines())]
 
 
 @pytest.mark.parametrize("line", ["question,answer", "[]", '{"format_version": 1}', '{"format_version": 99}'])
@@ -187,3 +191,12 @@ def test_a_file_that_is_no_database_is_left_alone(pairs_file):
     with pytest.raises(DataError, match="not a database"):
         Database(pairs_file)
     assert pairs_file.read_bytes() == before
+
+
+def test_a_database_of_schema_1_still_opens(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.sqlite")) as sql:
+        sql.executescript(Path(__file__).with_name("schema_1.sql").read_text())
+    old = Database(tmp_path / "old.sqlite")
+    assert Studies(old).results(1).sources[0].score == pytest.approx(200 / 3)
+    assert b"nothing" in download(Reviews(old), 1, "moodle").content
+    assert Reviews(old).undo(1, 1).fields["answer"] is None

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from radvqa.errors import RadvqaError
 from radvqa.server.errors import ConflictError, NotFoundError
 
-_STATUSES = {NotFoundError: 404, ConflictError: 409}
+_STATUSES: dict[type[RadvqaError], int] = {NotFoundError: 404, ConflictError: 409}
 
 
 def refusal(status: int, message: str) -> JSONResponse:

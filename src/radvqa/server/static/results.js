@@ -1,6 +1,6 @@
 // A study's scores and agreement: Tables 3 and 4 of the question-generation paper.
 
-import { $, capitalised, element, showSection, text } from "./dom.js";
+import { $, capitalised, counted, element, showSection, text } from "./dom.js";
 
 function table(caption, headings, rows, note) {
   const head = element("tr", {}, ...headings.map((heading) => element("th", { scope: "col" }, heading)));
@@ -15,9 +15,9 @@ export function showResults({ study, raters, unfinished, sources }) {
   const measures = Object.keys(sources[0].scores).map(capitalised);
   const scores = table(
     "Scores out of 100",
-    ["Source", "Questions", ...measures, "Score"],
-    sources.map((row) => [row.source, String(row.questions), ...[...Object.values(row.scores), row.score].map((score) => score.toFixed(1))]),
-    "The mean rating as a percentage of 3, so the lowest possible score is 33.3.",
+    ["Source", ...measures, "Score"],
+    sources.map((row) => [row.source, ...[...Object.values(row.scores), row.score].map((score) => score.toFixed(1))]),
+    `The mean rating of ${counted(sources[0].questions, "question")} from each source, as a percentage of 3. The lowest possible is 33.3.`,
   );
   const agreement =
     raters.length < 2

@@ -125,7 +125,7 @@ $("undo").onclick = turn(undo);
 $("previous-pair").onclick = turn(() => goTo(position - 1));
 $("next-pair").onclick = turn(() => goTo(position + 1));
 $("accept-image").onclick = turn(() => changeImage({ accepted: !image().fields.accepted }));
-$("clear-boxes").onclick = turn(() => changeImage({ blackout: [] }));
+$("clear-boxes").onclick = turn(() => changeImage({ blackout: [], accepted: false }));
 $("add-box").onclick = turn(() => drawer.start());
 $("edit-cancel").onclick = () => setEditing(false);
 $("edit-form").onkeydown = (event) => {
