@@ -264,6 +264,7 @@ def _json_rows(path: Path, required: Sequence[str], aliases: Mapping[str, Sequen
 
 def _json_items(path: Path) -> Iterator[tuple[int, object]]:
     text = read_text(path)
+    _check_cells(path, text.count(","))  # Before parsing, which takes a whole array into memory.
     line = 1
     try:
         if text.lstrip()[:1] == "[":

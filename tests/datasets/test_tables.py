@@ -104,9 +104,9 @@ def test_limits(tmp_path, monkeypatch):
         with pytest.raises(DataError, match="limit of 19 rows"):
             read_table(path, REQUIRED)
     monkeypatch.undo()
-    monkeypatch.setattr(tables, "MAX_CELLS", 30)
-    for path in (text, book):
-        with pytest.raises(DataError, match="limit of 30 cells"):
+    monkeypatch.setattr(tables, "MAX_CELLS", 15)
+    for path in (text, book, lines):
+        with pytest.raises(DataError, match="limit of 15 cells"):
             read_table(path, REQUIRED)
     monkeypatch.setattr(tables, "MAX_BYTES", book.stat().st_size + 1)
     for path in (text, book):
