@@ -3,7 +3,6 @@
 import os
 import random
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from radvqa.errors import DataError
-from radvqa.pairs import ImageRef, PairRecord, Status, located, record_for, require_text
+from radvqa.pairs import ImageRef, PairRecord, Status, located, record_for, require_text, tidy
 from radvqa.results import Pair
 from radvqa.tables import read_table
 
@@ -73,7 +72,7 @@ def read_known(table: str | os.PathLike[str], images: Iterable[str | os.PathLike
     spellings: dict[str, str] = {}
     unmatched = []
     for row in read_table(table, required=("file", "diagnosis"), aliases=_ALIASES):
-        name, diagnosis = row["file"].replace("\\", "/"), " ".join(row["diagnosis"].split())
+        name, diagnosis = row["file"].replace("\\", "/"), tidy(row["diagnosis"])
         if not diagnosis:
             continue
         try:
@@ -89,6 +88,8 @@ def read_known(table: str | os.PathLike[str], images: Iterable[str | os.PathLike
         spellings.setdefault(diagnosis.casefold(), diagnosis)
         if not found:
             unmatched.append(row["file"])
+    if not spellings:
+        raise DataError(f"{table}: no row gives a diagnosis")
     return Known(diagnoses, tuple(spellings.values()), tuple(unmatched))
 
 
@@ -141,4 +142,4 @@ def _index(images: Iterable[Path]) -> dict[tuple[str, str], set[Path]]:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+    return tidy(text).casefold()

@@ -99,3 +99,8 @@ def test_the_models_word_on_findings_waits_for_a_person(known, new_records, tmp_
         new_records(tmp_path / "x.png", pairs=[normal])
     )
     assert [record.status for record in records] == ["needs-person", "accepted"]
+
+
+def test_a_table_without_diagnoses_is_an_error(known):
+    with pytest.raises(DataError, match="no row gives a diagnosis"):
+        known("file,diagnosis\nx,\n", "x.png")

@@ -123,3 +123,8 @@ def test_a_choice_keeps_its_options_while_they_fit(records):
     assert choice.reviewed(question="FLAIR or T2-weighted?").options == choice.options
     for edited in (choice.reviewed(question="Is this STIR or FLAIR?"), choice.reviewed(answer="STIR")):
         assert (edited.form, edited.options) == ("open", ())
+
+
+def test_spacing_and_the_encoding_of_accents_are_no_edit(records):
+    record = replace(records[0], answer="Sj\u00f6gren")
+    assert record.reviewed(question=" Which  plane is this?", answer="Sjo\u0308gren") == record

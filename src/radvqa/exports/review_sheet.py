@@ -16,7 +16,7 @@ from typing import Any
 from radvqa.errors import DataError
 from radvqa.exports.choices import with_choices
 from radvqa.exports.job import Job, fill
-from radvqa.pairs import ImageRef, PairRecord, Status, pair_id
+from radvqa.pairs import ImageRef, PairRecord, Status, pair_id, tidy
 from radvqa.tables import MAX_BYTES, MAX_ROWS, Row, read_table, spreadsheet_safe
 
 COLUMNS = (
@@ -149,7 +149,7 @@ def _edited(record: PairRecord, exported: dict[str, Any], row: Row) -> PairRecor
 
 
 def _options(cell: str) -> list[str]:
-    return [" ".join(option.split()) for option in cell.split("|") if option.strip()]
+    return [tidy(option) for option in cell.split("|") if option.strip()]
 
 
 def _decision(row: Row, column: str) -> bool | None:

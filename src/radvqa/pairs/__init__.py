@@ -3,7 +3,7 @@
 from radvqa.pairs.files import MAX_PAIRS, pair_lines, read_pairs, write_pairs
 from radvqa.pairs.image import Box, ImageRef, file_hash, image_ref, located
 from radvqa.pairs.record import FORMAT_VERSION, PairRecord, Status, pair_id, record_for, records_for
-from radvqa.pairs.rules import require_text
+from radvqa.pairs.rules import require_text, tidy
 
 __all__ = [
     "FORMAT_VERSION",
@@ -21,5 +21,6 @@ __all__ = [
     "record_for",
     "records_for",
     "require_text",
+    "tidy",
     "write_pairs",
 ]

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from radvqa.errors import DataError
 from radvqa.facts.intent import FORMS
 from radvqa.pairs.image import ImageRef, digest, image_ref
-from radvqa.pairs.rules import require, require_text
+from radvqa.pairs.rules import require, require_text, tidy
 from radvqa.results import CATEGORIES, Answer, Form, Pair
 
 if TYPE_CHECKING:
@@ -82,9 +82,11 @@ class PairRecord:
         An edit drops what was worked out for the old text, and the pair waits for a person unless `status`
         accepts or rejects it.
         """
-        question = self.question if question is None else " ".join(question.split())
-        answer = self.answer if answer is None else " ".join(answer.split()) or None
-        if question == self.question and (answer or "").casefold() == (self.answer or "").casefold():
+        question = (
+            self.question if question is None or tidy(question) == tidy(self.question) else tidy(question)
+        )
+        answer = self.answer if answer is None else tidy(answer) or None
+        if question == self.question and tidy(answer or "").casefold() == tidy(self.answer or "").casefold():
             return replace(self, answer=answer, status=status or self.status)
         folded = (answer or "").casefold()
         named = [option.casefold() for option in self.options]
@@ -133,6 +135,7 @@ class PairRecord:
         """The reverse of `to_dict`. `image` saves work where the line's image has been read already."""
         try:
             require(isinstance(fields, dict), "not a JSON object")
+            require(isinstance(fields["format_version"], int), "format_version must be a whole number")
             if fields["format_version"] != FORMAT_VERSION:
                 raise DataError(f"format {fields['format_version']!r:.20} is unknown to this radvqa; upgrade")
             options, distractors = fields.get("options", ()), fields.get("distractors", ())
