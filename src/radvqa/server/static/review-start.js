@@ -50,7 +50,9 @@ onSubmit($("generate-form"), async () => {
 
 onSubmit($("pairs-form"), async () => {
   const [file] = $("pairs-file").files;
-  const { id } = await json("POST", "reviews", { name: file.name, pairs: await file.text() });
+  const pairs = await file.text();
+  if (pairs.includes("\ufffd")) throw new Error(`${file.name}: not a pairs file, which is JSON Lines in UTF-8`);
+  const { id } = await json("POST", "reviews", { name: file.name, pairs });
   await sendFiles([...$("pairs-images").files], `reviews/${id}/images`);
   location.hash = `review/${id}`;
 });

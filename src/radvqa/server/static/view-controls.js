@@ -40,11 +40,10 @@ export function showControls(view, moving) {
   if (moving) return;
   $("axis").value = view.axis;
   Object.assign($("slice"), { max: view.slice_count - 1, value: view.slice_index });
-  if (!view.window) return;
-  const [low, high] = view.value_range;
+  if (!view.window || $("preset").value === "custom") return;
+  // Around the chosen window: over a CT's whole range, one step of a slider would be a brain window's width.
   const [level, width] = view.window;
-  const span = high - low || 1;
-  const step = span > 100 ? 1 : span / 200;
-  Object.assign($("level"), { min: Math.min(low, level), max: Math.max(high, level), step, value: level });
-  Object.assign($("width"), { min: step, max: Math.max(2 * span, width), step, value: width });
+  const step = width >= 40 ? 1 : width / 50;
+  Object.assign($("level"), { min: level - 2 * width, max: level + 2 * width, step, value: level });
+  Object.assign($("width"), { min: step, max: 4 * width, step, value: width });
 }
