@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -57,8 +58,10 @@ class CaptionScorer:
         try:
             return float(self._meteor.compute_score(theirs, ours)[0])
         except (OSError, ValueError):
-            # The package keeps its lock when it fails, and would then hang on exit.
+            # The package keeps its lock and its unsent input when it fails, and would then hang on exit.
             self._meteor.lock.release()
+            with suppress(OSError):
+                self._meteor.meteor_p.stdin.close()
             self.meteor_missing = "its Java process stopped (it needs about 1 GB of memory)"
             return None
 

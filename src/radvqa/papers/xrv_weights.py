@@ -12,6 +12,8 @@ from torch import Tensor, nn
 from radvqa.errors import ModelError
 
 _REAL = {
+    ("__builtin__", "set"),
+    ("builtins", "set"),
     ("collections", "OrderedDict"),
     ("torch._utils", "_rebuild_tensor_v2"),
     ("torch._utils", "_rebuild_parameter"),

@@ -52,14 +52,14 @@ class AnswerNetwork(nn.Module):
 
     def question_image(self, features: Tensor, questions: Tensor) -> Tensor:
         """The paper's "QI vector". A question that repeats in the batch is encoded once."""
-        distinct, which = questions.unique(dim=0, return_inverse=True)
+        distinct, which = torch.unique(questions, dim=0, return_inverse=True)
         first, _ = self.question_first(_embed(self.question_vectors, distinct, word_counts(distinct)))
         _, (last, _) = self.question_second(first)
         return torch.cat([features.to(last.device), last[0, which]], dim=1)
 
     def forward(self, features: Tensor, questions: Tensor, answers: Tensor) -> Tensor:
         """The cross-entropy of each next word. One LSTM pass over an answer encodes all its prefixes."""
-        distinct, which = answers.unique(dim=0, return_inverse=True)
+        distinct, which = torch.unique(answers, dim=0, return_inverse=True)
         inputs = _embed(self.answer_vectors, after_start(distinct), word_counts(distinct) + 1)
         prefixes, _ = pad_packed_sequence(self.answer_so_far(inputs)[0], batch_first=True)
         rows, places = places_to_predict(answers)

@@ -46,7 +46,7 @@ def train_answerer(
     rows, held_out = (_tensors(examples, features, network) for examples in (train, validation))
 
     def validation_loss() -> float:
-        batches = zip(*(column.split(settings.batch) for column in held_out), strict=True)
+        batches = zip(*(torch.split(column, settings.batch) for column in held_out), strict=True)
         return torch.cat([network(*batch) for batch in batches]).mean().item()
 
     # The paper names no smoothing constant; this is RMSprop's original one.

@@ -51,8 +51,9 @@ class QuestionNetwork(nn.Module):
 
     def forward(self, features: Tensor, questions: Tensor) -> Losses:
         """`questions` is a CPU tensor from the Vocabulary. Outside training, the latent is its mean."""
-        rows, places = places_to_predict(questions)
-        questions = questions[:, : int(word_counts(questions).max()) + 1].to(features.device)
+        questions = questions[:, : int(word_counts(questions).max()) + 1]
+        parts = (questions, *places_to_predict(questions))
+        questions, rows, places = (part.to(features.device, non_blocking=True) for part in parts)
         mean, deviation = self.posterior(features)
         latent = mean + torch.randn_like(mean) * deviation if self.training else mean  # Equation 4
         inputs = self.dropout(self.embedding(after_start(questions))) + self.from_latent(latent)[:, None]

@@ -79,10 +79,10 @@ def train_asker(
     questions = [*train, *validation]
     images = torch.tensor([row_of[question.image, question.variant] for question in questions])
     sentences = vocabulary.encode(map(_words, questions))
-    held_out = torch.arange(len(train), len(questions)).split(256)
+    held_out = torch.split(torch.arange(len(train), len(questions)), 256)
 
     def losses(batch: Tensor) -> Losses:
-        return Losses(*network(table[images[batch]], sentences[batch]))
+        return Losses(*network(table[images[batch].to(device, non_blocking=True)], sentences[batch]))
 
     def batches() -> Iterable[Tensor]:
         if settings.steps:

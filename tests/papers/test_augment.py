@@ -1,0 +1,64 @@
+import csv
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from radvqa.cli.main import main
+from radvqa.datasets import Example
+from radvqa.papers.vqg.augmentation import augment, count_table, unaugmented
+from radvqa.papers.vqg.variants import VARIANTS
+
+EXAMPLE = Example("a", Path("a.png"), "Are the kidneys normal?", ("yes",), "abnormality")
+
+
+def test_one_noun_or_verb_changes_at_a_time(vectors):
+    assert {question.text for question in augment([EXAMPLE], vectors, k=1)} == {
+        "Are the kidneys normal?",
+        "Were the kidneys normal?",
+        "Are the lungs normal?",
+    }
+
+
+def test_adjectives_stay(vectors):
+    example = Example("a", Path("a.png"), "An axial image?", ("yes",))
+    assert {question.text for question in augment([example], vectors, k=3)} == {"An axial image?"}
+
+
+def test_table_1(vectors):
+    lines = count_table(unaugmented([EXAMPLE]), augment([EXAMPLE], vectors, k=5)).splitlines()
+    assert lines[2] == "| Abnormality | 1 | 11 | 1 | 7 |"
+    assert lines[-2:] == ["| Other | 0 | 0 | 0 | 0 |", "| Total | 1 | 11 | 1 | 7 |"]
+
+
+def test_each_variant_moves_or_spreads_a_dot():
+    picture = Image.new("L", (200, 100))
+    picture.paste(255, (40, 48, 44, 52))
+    boxes = {name: change(picture).getbbox() for name, change in VARIANTS.items()}
+    assert len(set(boxes.values())) == 7
+    assert boxes["flipped"] == (156, 48, 160, 52)
+    assert boxes["shifted-right"] == (56, 48, 60, 52)
+    assert boxes["rotated-left"][1] > 52 > 48 > boxes["rotated-right"][3]
+
+
+def test_the_command_writes_training_questions_without_answers(table, vector_file, tmp_path, capsys):
+    out = tmp_path / "out"
+    command = ["augment", str(table), "--word-vectors", str(vector_file), "-k", "8", "--out", str(out)]
+    assert main(command) == 0
+    assert "| Total | 4 | 36 | 2 | 14 |" in capsys.readouterr().out
+    rows = list(csv.DictReader((out / "questions.csv").read_text().splitlines()))
+    assert list(rows[0]) == ["image", "question", "category", "original_question"]
+    assert {out / row["image"] for row in rows} == set((out / "images").iterdir())
+    assert np.array_equal(Image.open(out / rows[0]["image"]), Image.open(tmp_path / "train0.png"))
+
+    assert main(command) == 1
+    assert "is not empty" in capsys.readouterr().err
+
+
+def test_a_bad_image_leaves_no_half_written_set(table, vector_file, tmp_path, capsys):
+    (tmp_path / "train1.png").write_bytes(b"no image")
+    assert (
+        main(["augment", str(table), "--word-vectors", str(vector_file), "--out", str(tmp_path / "o")]) == 1
+    )
+    assert "train1.png" in capsys.readouterr().err
+    assert list((tmp_path / "o").iterdir()) == []
