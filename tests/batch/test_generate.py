@@ -1,5 +1,8 @@
 import csv
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 from pydicom.data import get_testdata_file
@@ -88,3 +91,12 @@ def test_the_bundled_model_writes_pairs_that_read_back(site, model):
     shutil.copy(get_testdata_file("examples_overlay.dcm", download=False), site.file("mr.dcm"))
     assert main(["generate", "in", "-n", "3", "--out", "pairs.jsonl"]) == 0
     assert [record.model for record in read_pairs("pairs.jsonl")] == 3 * [model.manifest.fingerprint]
+
+
+def test_a_name_cannot_upset_the_terminal(site):
+    site.picture("côte\x1b[2J.png")
+    command = [sys.executable, "-m", "radvqa", "generate", "in", "--model", site.model]
+    run = subprocess.run(
+        command, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
+    assert run.stdout.splitlines()[0] == rb"in/c\xf4te\x1b[2J.png"

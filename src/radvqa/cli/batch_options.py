@@ -91,5 +91,7 @@ def tell(line: str) -> None:
 
 
 def printable(text: str) -> str:
-    """A file's name can hold codes that a terminal would obey."""
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+    """A file's name can hold codes that a terminal would obey, or letters that it cannot show."""
+    text = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)

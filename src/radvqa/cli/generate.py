@@ -56,7 +56,7 @@ def _print_pairs(journal: Journal, known: Known | None) -> None:
         if records := records_of(result, known):
             print(printable(result.shown))
             for record in records:
-                print(f"  {record.question}\n      {_answer(record)}")
+                print(f"  {printable(record.question)}\n      {printable(_answer(record))}")
 
 
 def _answer(record: PairRecord) -> str:
