@@ -3,6 +3,7 @@
     python benchmarks/papers_experiments.py prepare WORK --vqa-med vqa-med-2019 --vqa-rad vqa-rad
     python benchmarks/papers_experiments.py choose WORK --device cuda --workers 14
     python benchmarks/papers_experiments.py compare WORK --device cuda --workers 14
+    python benchmarks/papers_experiments.py longer WORK
     python benchmarks/papers_tables.py experiments WORK
 
 Only `prepare` needs the datasets and the hub. A stopped stage goes on with the runs that it lacks.
@@ -111,7 +112,9 @@ def run_job(args, job):
         train, validation, test = question_sets(prepared, job)
         features, settings = prepared["asking"], vqg.Settings(**options)
         settings = replace(settings, epochs=1, steps=2) if args.rows else settings
-        network, history = vqg.train_asker(train[: args.rows], validation, features, settings)
+        # Watching the loss on training questions keeps the last epoch.
+        watched = train[::100] if job["experiment"] == "longer" else validation
+        network, history = vqg.train_asker(train[: args.rows], watched, features, settings)
         images = [torch.stack([features[q.image, q.variant] for q in part]) for part in (validation, test)]
         written = {"validation": network.likeliest(images[0]), "test": network.likeliest(images[1])}
         written["forced"] = teacher_forced(network, images[1], test)
@@ -145,13 +148,19 @@ def comparing_jobs(results, seeds):
         raise SystemExit("run the stage 'choose' first")
     chosen = min(tried, key=lambda result: min(result["history"]["validation"]))["job"]["settings"]
     for seed in range(seeds):
-        # Its validation loss never stops falling, so it gets a fixed budget.
+        # Its validation questions leak, so their loss goes on falling: it gets a fixed budget.
         yield new_job("split", seed, split="augmented question", steps=1000, epochs=10, **chosen)
         for k in (NEIGHBOURS, None):
             for split in ("question", "image"):
                 yield new_job("split", seed, split=split, k=k, **chosen)
         for k in SWEEP:
             yield new_job("sweep", seed, k=k, steps=250, epochs=6, **chosen)
+
+
+def jobs_of(args, results):
+    if args.stage == "longer":
+        return [new_job("longer", epochs=10)]
+    return choosing_jobs() if args.stage == "choose" else comparing_jobs(results, args.seeds)
 
 
 def read_results(work):
@@ -161,7 +170,7 @@ def read_results(work):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("stage", choices=("prepare", "choose", "compare"))
+    parser.add_argument("stage", choices=("prepare", "choose", "compare", "longer"))
     parser.add_argument("work", type=Path, help="a folder of this script's own: it keeps a pickle there")
     parser.add_argument("--vqa-med", default="vqa-med-2019")
     parser.add_argument("--vqa-rad", default="vqa-rad")
@@ -174,8 +183,7 @@ def main():
         prepare(args.work, args.vqa_med, args.vqa_rad)
         return
     results = read_results(args.work)
-    jobs = choosing_jobs() if args.stage == "choose" else comparing_jobs(results, args.seeds)
-    jobs = [job for job in jobs if job not in (result["job"] for result in results)]
+    jobs = [job for job in jobs_of(args, results) if job not in (result["job"] for result in results)]
     os.environ["TQDM_DISABLE"] = "1"
     with multiprocessing.get_context("spawn").Pool(args.workers) as pool:
         for result in pool.imap_unordered(partial(run_job, args), jobs):

@@ -93,14 +93,16 @@ def questions_tables(prepared, results, scorer):
     tables = defaultdict(lambda: defaultdict(list))
     for result in results:
         job = result["job"]
-        if job["experiment"] not in ("sweep", "split"):
+        if job["experiment"] not in ("sweep", "split", "longer"):
             continue
         train, validation, test = question_sets(prepared, job)
-        if job["experiment"] == "sweep":
-            title, asked = "Sweep of k, on validation", validation
+        if job["experiment"] != "split":
+            title, asked = f"{job['experiment'].capitalize()}, on validation", validation
             written = [(f"k = {job['k']:2}", result["written"]["validation"])]
         else:
             title, asked, written = f"Split by {job['split']}", test, systems(job, result, train, test)
+        if job["experiment"] == "sweep" and job["k"] == 0:
+            written.append(("Constant", [best_constant([q.original for q in train])] * len(asked)))
         for name, texts in written:
             one, every = score_questions(name, Written(texts), list(map(Reference, asked)), scorer)
             tables[title][name, "one"].append(one)

@@ -2,6 +2,7 @@ import csv
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from radvqa.cli.main import main
@@ -20,9 +21,10 @@ def test_one_noun_or_verb_changes_at_a_time(vectors):
     }
 
 
-def test_adjectives_stay(vectors):
-    example = Example("a", Path("a.png"), "An axial image?", ("yes",))
-    assert {question.text for question in augment([example], vectors, k=3)} == {"An axial image?"}
+@pytest.mark.parametrize("text", ["An axial image?", "???"])
+def test_adjectives_unknown_words_and_marks_stay(vectors, text):
+    example = Example("a", Path("a.png"), text, ("yes",))
+    assert {question.text for question in augment([example], vectors, k=3)} == {text}
 
 
 def test_table_1(vectors):

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from tqdm import tqdm
 
@@ -25,6 +25,11 @@ SIZE = 224
 _FILE = "encoder.safetensors"
 
 Preprocessing = Literal["imagenet", "torchxrayvision"]
+
+
+def save_weights(network: nn.Module, path: Path) -> None:
+    # Not `save_file`, whose files only their owner can read.
+    path.write_bytes(save({name: value.cpu() for name, value in network.state_dict().items()}))
 
 
 class ImageEncoder:
@@ -62,7 +67,7 @@ class ImageEncoder:
 
     def save(self, folder: Path) -> dict[str, str]:
         """Write the weights, and return the settings that `from_folder` needs."""
-        save_file(self.network.state_dict(), folder / _FILE)
+        save_weights(self.network, folder / _FILE)
         return {"name": self.name, "preprocessing": self.preprocessing}
 
     @cached_property

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import nn
 
 from radvqa.datasets import Dataset, Example
 from radvqa.errors import DataError
 from radvqa.manifest import Manifest, write_manifest
-from radvqa.papers.encoders import ImageEncoder
+from radvqa.papers.encoders import ImageEncoder, save_weights
 from radvqa.training.loop import History, plot_losses
 from radvqa.training.workspace import close_workspace, open_workspace
 
@@ -52,9 +52,7 @@ class Run:
         provenance: dict[str, Any],
     ) -> None:
         """`words` holds what builds the network again: its sizes and vocabularies."""
-        save_file(
-            {name: value.cpu().clone() for name, value in network.state_dict().items()}, self.out / _NETWORK
-        )
+        save_weights(network, self.out / _NETWORK)
         (self.out / _WORDS).write_text(json.dumps(words), encoding="utf-8")
         (self.out / "losses.json").write_text(json.dumps(vars(history)), encoding="utf-8")
         plot_losses(history, self.out / "losses.png")

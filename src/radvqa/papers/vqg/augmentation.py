@@ -46,7 +46,8 @@ def augment(examples: Iterable[Example], vectors: WordVectors, k: int = NEIGHBOU
     for example in examples:
         words = tokenize(example.question)
         texts = [example.question]
-        for place, (_, tag) in enumerate(tagger.tag(" ".join(words), tokenize=False)):
+        tagged = tagger.tag(" ".join(words), tokenize=False) if words else []
+        for place, (_, tag) in enumerate(tagged):
             if tag in NOUN_AND_VERB_TAGS:
                 before, word, after = words[:place], words[place], words[place + 1 :]
                 texts += [as_question([*before, other, *after]) for other in nearest(word, k)]

@@ -31,7 +31,7 @@ class Settings:
     dropout: float = 0.3
     generation_weight: float = 1.0
     divergence_weight: float = 0.001
-    reconstruction_weight: float = 0.01
+    reconstruction_weight: float = 0.001
     patience: int = 4
     steps: int | None = None
     seed: int = 0
