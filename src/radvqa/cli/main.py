@@ -23,11 +23,11 @@ COMMANDS = {
     "score": "score a run file",
 }
 _EXTRAS = {
-    "serve": ("fastapi", "starlette", "uvicorn", "pydantic", "python_multipart"),
+    "serve": ("fastapi", "starlette", "uvicorn", "pydantic"),
     "dask": ("dask", "distributed"),
     "train": (
         *("torch", "torchvision", "transformers", "timm", "onnx", "gensim", "textblob"),
-        *("matplotlib", "pycocoevalcap", "skimage", "sklearn", "scipy"),
+        *("matplotlib", "pycocoevalcap", "skimage", "sklearn", "scipy", "huggingface_hub"),
     ),
 }
 

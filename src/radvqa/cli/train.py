@@ -18,7 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, module in RECIPES.items():
         recipe = recipes.add_parser(name, help=module.__doc__, description=module.__doc__)
         recipe.add_argument("datasets", nargs="+", metavar="DATASET", help="a fetched name, folder or table")
-        recipe.add_argument("--out", type=Path, required=True, metavar="DIR", help="the model folder to write")
+        recipe.add_argument(
+            "--out", type=Path, required=True, metavar="DIR", help="the model folder to write"
+        )
         recipe.add_argument("--seed", type=int, default=0)
         recipe.add_argument("--device", default="cpu", help="cpu (the default), cuda or mps")
         module.add_arguments(recipe)

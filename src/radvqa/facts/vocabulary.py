@@ -12,14 +12,30 @@ AXES: dict[str, tuple[str, ...]] = {
     "acquisition": (
         *(f"ct/plain/{contrast}" for contrast in ("none", "iv", "oral", "iv+oral")),
         *("ct/cta/iv", "ct/myelogram/thecal"),
-        *(f"mri/{kind}/{contrast}" for kind in ("t1", "flair", "mra", "other") for contrast in ("none", "iv")),
+        *(
+            f"mri/{kind}/{contrast}"
+            for kind in ("t1", "flair", "mra", "other")
+            for contrast in ("none", "iv")
+        ),
         # These sequences do not show enhancement.
         *(f"mri/{kind}/none" for kind in ("t2", "dwi", "adc", "pd", "stir", "t2star")),
         *("xray", "mammogram", "angiogram/artery", "angiogram/vein"),
         *(f"fluoroscopy/{study}" for study in ("swallow", "upper-gi", "small-bowel", "enema")),
         *("ultrasound/plain", "ultrasound/doppler", "nuclear/plain", "nuclear/pet"),
     ),
-    "plane": ("axial", "sagittal", "coronal", "ap", "pa", "lateral", "oblique", "longitudinal", "3d", "cc", "mlo"),
+    "plane": (
+        "axial",
+        "sagittal",
+        "coronal",
+        "ap",
+        "pa",
+        "lateral",
+        "oblique",
+        "longitudinal",
+        "3d",
+        "cc",
+        "mlo",
+    ),
     "region": ("head", "neck", "chest", "abdomen", "pelvis", "spine", "arm", "leg", "breast"),
     "organ": (
         *("brain", "face-neck", "spine", "lungs", "heart", "breast"),
@@ -41,7 +57,9 @@ class Value:
 
 
 def matching_leaves(axis: str, patterns: str) -> frozenset[str]:
-    return frozenset(leaf for leaf in AXES[axis] for pattern in patterns.split() if fnmatchcase(leaf, pattern))
+    return frozenset(
+        leaf for leaf in AXES[axis] for pattern in patterns.split() if fnmatchcase(leaf, pattern)
+    )
 
 
 def _values(fact: str, axis: str, primary: bool, *rows: tuple[str, str, str]) -> dict[str, Value]:

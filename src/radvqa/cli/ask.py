@@ -1,0 +1,78 @@
+"""`radvqa ask IMAGE QUESTION...`"""
+
+import argparse
+import json
+from pathlib import Path
+
+from radvqa.cli.image_options import add_image_options, read_with_options
+from radvqa.errors import DataError, ModelError
+from radvqa.loading import load
+from radvqa.protocols import Answerer
+from radvqa.results import Answer, Cause
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("image", type=Path, metavar="IMAGE", help="DICOM, NIfTI, JPEG, PNG or TIFF")
+    parser.add_argument("questions", nargs="+", metavar="QUESTION", help="each in its own quotes")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a question")
+    parser.add_argument(
+        "--style", metavar="DATASET", help="answer in the words of vqa-med-2019, vqa-rad or slake"
+    )
+    parser.add_argument(
+        "--model", type=Path, metavar="DIR", help="a model folder (default: the bundled model)"
+    )
+    parser.add_argument(
+        "--explain", type=Path, metavar="OUT.png", help="draw where the evidence lies, a panel a question"
+    )
+    add_image_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    scan = read_with_options(args.image, args)
+    model = load(args.model)
+    if not isinstance(model, Answerer):
+        raise ModelError(f"{args.model}: this model writes questions and does not answer them")
+    if args.explain:
+        _check_explain(args, model)
+    answers = [model.ask(scan, question, style=args.style) for question in args.questions]
+    for question, answer in zip(args.questions, answers, strict=True):
+        print(
+            json.dumps({"question": question, **answer.to_dict()})
+            if args.json
+            else describe(question, answer)
+        )
+    if args.explain:
+        from radvqa.model.overlay import save_panels
+
+        grids = [model.explain(scan, question) for question in args.questions]  # type: ignore[attr-defined]
+        captions = [
+            f"{q}\n{answer.text or 'declined'}" for q, answer in zip(args.questions, answers, strict=True)
+        ]
+        save_panels(scan.picture, grids, captions, args.explain)
+
+
+def describe(question: str, answer: Answer) -> str:
+    if answer.text is not None:
+        origin = ", from the header" if answer.source == "header" else ""
+        return f"{question}\n  {answer.text} ({min(answer.confidence, 0.99):.0%}{origin})"
+    lines = [question, f"  declined, {answer.reason}"]
+    if answer.cause is Cause.UNSURE:
+        candidates = [
+            (answer.guess, answer.confidence),
+            *((c.text, c.confidence) for c in answer.alternatives),
+        ]
+        lines.append("  candidates, not answers: " + "; ".join(f"{text} ({p:.0%})" for text, p in candidates))
+    return "\n".join(lines)
+
+
+def _check_explain(args: argparse.Namespace, model: object) -> None:
+    from radvqa.model.overlay import may_write
+
+    if not hasattr(model, "explain"):
+        raise ModelError(f"{args.model}: this model cannot show its evidence")
+    if args.explain.suffix.lower() != ".png":
+        raise DataError(f"{args.explain}: the evidence is written as PNG, so the name must end in .png")
+    if not may_write(args.explain):
+        raise DataError(
+            f"{args.explain}: exists, and is not an earlier evidence picture; choose another name"
+        )

@@ -1,0 +1,137 @@
+"""The reasons not to answer."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from radvqa.facts.intent import FACT_TOPICS, OUT_OF_SCOPE, Intent
+from radvqa.facts.meaning import meaning_of
+from radvqa.facts.vocabulary import VALUES
+from radvqa.images import Header
+from radvqa.model.beliefs import Beliefs
+from radvqa.model.draft import Draft, Objection
+from radvqa.model.fact_answers import IMPLAUSIBLE, premises_of
+from radvqa.model.free_form import asks_if_normal
+from radvqa.model.questions import Question
+from radvqa.results import Cause
+
+NOT_RADIOLOGY = (Cause.NOT_RADIOLOGY, "not a radiology image, as far as the model can tell")
+_CLEAR_QUESTION = 0.6
+_CONTRADICTED_HEADER = 0.05
+_SURE_SCENE = 0.5
+
+
+def scene_of(beliefs: Beliefs) -> tuple[str, str, str]:
+    """The sort of image: its modality, plane and region."""
+    modality, plane, region = (beliefs.likeliest(fact).name for fact in ("modality", "plane", "region"))
+    return modality, plane, region
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"\w\w+", text)
+
+
+def weigh_header(beliefs: Beliefs, header: Header) -> tuple[Beliefs, dict[str, Objection]]:
+    """The beliefs given what the header states, and, by axis, where the pixels confidently say otherwise."""
+    conflicts: dict[str, Objection] = {}
+    for value in (VALUES[name] for name in (header.modality, header.plane) if name):
+        if beliefs.of(value.name, loosely=True) < _CONTRADICTED_HEADER:
+            seen = beliefs.likeliest(value.fact).text
+            reason = f"header and pixels disagree: the header says {value.text}, but the image looks {_like(seen, value.fact)}"
+            conflicts[value.axis] = (Cause.HEADER_CONFLICT, reason)
+        else:
+            beliefs = beliefs.given(meaning_of([value.name]))
+    return beliefs, conflicts
+
+
+def scope_objection(question: Question) -> Objection | None:
+    if question.intent.topic == OUT_OF_SCOPE:
+        return Cause.OUT_OF_SCOPE, "out of scope: the model answers only questions about what an image shows"
+    if question.clarity < _CLEAR_QUESTION:
+        return Cause.CANNOT_TELL, "cannot tell what is being asked: try one short question"
+    return None
+
+
+def premise_objection(intent: Intent, beliefs: Beliefs) -> Objection | None:
+    for name in sorted(premises_of(intent)):
+        value, chance = VALUES[name], beliefs.of(name, loosely=True)
+        if chance < IMPLAUSIBLE:
+            fact = "modality" if value.fact == "weighting" and beliefs.of("mri") < 0.5 else value.fact
+            seen = _like(beliefs.likeliest(fact).text, fact)
+            return (
+                Cause.FALSE_PREMISE,
+                f'false premise: the question assumes "{value.text}", but the image looks {seen}',
+            )
+        if chance < 0.5:
+            return Cause.UNSURE, f'unsure whether the question is right to assume "{value.text}"'
+    if intent.form == "choice" and intent.asked:
+        if sum(beliefs.of(name, loosely=True) for name in intent.asked) < IMPLAUSIBLE:
+            fact = VALUES[min(intent.asked)].fact
+            seen = _like(beliefs.likeliest(fact).text, fact)
+            return Cause.FALSE_PREMISE, f"false premise: none of the options fits; the image looks {seen}"
+    return None
+
+
+def _like(text: str, fact: str) -> str:
+    return (
+        text
+        if fact in ("plane", "weighting")
+        else f"like one {text}"
+        if fact == "contrast"
+        else f"like {text}"
+    )
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What the model was shown to do well on validation data.
+
+    `thresholds` has the least confidence for each kind of question; a kind that is missing is never answered.
+    `taught_words` has, for each sort of image, the words of the free-form questions that it was trained on.
+    """
+
+    thresholds: Mapping[str, float]
+    taught_words: Mapping[str, Sequence[str]]
+    plain_words: Sequence[str]
+
+    def untaught_objection(self, question: Question, beliefs: Beliefs) -> Objection | None:
+        """The free-form head gives a confident answer to anything, so it is held to what it was taught."""
+        scene = scene_of(beliefs)
+        taught = self.taught_words.get(" ".join(scene))
+        if taught is None or beliefs.of(*scene) < _SURE_SCENE:
+            return Cause.CANNOT_TELL, (
+                "cannot tell: of this sort of image, the model knows only modality, plane, region and organ system"
+            )
+        unknown = next(
+            (word for word in words_of(question.text) if word not in (*taught, *self.plain_words)), None
+        )
+        if unknown:
+            return (
+                Cause.CANNOT_TELL,
+                f'cannot tell: the model was not taught "{unknown}" on this sort of image',
+            )
+        return None
+
+    def free_form_objection(self, question: Question, beliefs: Beliefs, draft: Draft) -> Objection | None:
+        if question.intent.topic in FACT_TOPICS:
+            return None
+        if draft.kind not in self.thresholds:
+            return Cause.CANNOT_TELL, "cannot tell: the model is not reliable on this kind of question"
+        if _calls_it_normal(question, draft.guess):
+            return Cause.CANNOT_TELL, "cannot tell: finding nothing is no evidence that nothing is there"
+        return self.untaught_objection(question, beliefs)
+
+    def confidence_objection(self, draft: Draft) -> Objection | None:
+        threshold = self.thresholds.get(draft.kind, 1.0)
+        if draft.confidence >= threshold:
+            return None
+        return (
+            Cause.UNSURE,
+            f"unsure: the best guess is {draft.confidence:.0%} likely, and {threshold:.0%} is needed",
+        )
+
+
+def _calls_it_normal(question: Question, guess: str) -> bool:
+    if question.intent.topic == "normality":
+        return guess == ("yes" if asks_if_normal(question.text) else "no")
+    return question.intent.topic in ("finding", "diagnosis") and guess in ("no", "none", "normal", "nothing")

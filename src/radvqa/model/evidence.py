@@ -1,0 +1,49 @@
+"""Where the evidence for an answer lies: hide each part of the image, and see how far the answer falls."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from radvqa.model.seeing import ImageReader, Sight
+
+CELLS, _SPAN = 6, 2  # a window of 2 x 2 cells slides over a grid of 6 x 6
+_WINDOWS = [
+    np.s_[row : row + _SPAN, column : column + _SPAN] for row, column in np.ndindex(*2 * [CELLS - _SPAN + 1])
+]
+
+
+def hide(pixels: NDArray[np.uint8], cells: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """Paint the marked cells of a grid in the image's mean colour, as training does."""
+    rows, columns = (
+        np.arange(side) * count // side for side, count in zip(pixels.shape, cells.shape, strict=False)
+    )
+    return np.where(cells[np.ix_(rows, columns)][..., None], pixels.mean((0, 1)).astype(np.uint8), pixels)
+
+
+class Occluder:
+    def __init__(self, images: ImageReader) -> None:
+        self._images = images
+        self._occluded = lru_cache(maxsize=2)(self._occlude)
+
+    def evidence(self, sight: Sight, support: Callable[[Sight], float]) -> NDArray[np.float32]:
+        """A grid from 0 to 1. `support` gives the answer's probability from a sight."""
+        # In log-odds, since a sure answer stays near 1 however much of its evidence goes.
+        chances = np.clip([support(seen) for seen in (sight, *self._occluded(sight))], 1e-9, 1 - 1e-9)
+        odds = np.log(chances / (1 - chances))
+        total, count = np.zeros((2, CELLS, CELLS))
+        for window, fall in zip(_WINDOWS, odds[0] - odds[1:], strict=True):
+            total[window] += fall
+            count[window] += 1
+        grid = np.maximum(total / count, 0)
+        scaled: NDArray[np.float32] = (grid / max(grid.max(), 1e-6)).astype(np.float32)
+        return scaled
+
+    def _occlude(self, sight: Sight) -> list[Sight]:
+        sights = []
+        for window in _WINDOWS:
+            cells = np.zeros((CELLS, CELLS), bool)
+            cells[window] = True
+            sights.append(self._images.encode(hide(sight.pixels, cells)))
+        return sights

@@ -1,0 +1,25 @@
+"""The choices of the default recipe. The defaults made the bundled model."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Pretrained models are hub names or folders."""
+
+    seed: int = 0
+    image_model: str = "facebook/dinov2-small"
+    text_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    teachers: tuple[str, ...] = ("google/siglip2-base-patch16-224", "facebook/dinov2-base")
+    teacher_epochs: int = 10
+    teacher_rate: float = 5e-5
+    epochs: int = 40
+    rate: float = 1.5e-4
+    batch_size: int = 64
+    merge_after: int | None = 8
+    augmentation: float = 1.0
+    imitation: float = 4.0
+    blended_share: float = 0.25
+    question_epochs: int = 6
+    questions_an_epoch: int = 40_000
+    generator_epochs: int = 12
