@@ -22,6 +22,7 @@ import radvqa
 from radvqa.samples import samples
 
 QUESTION = "Which organ system is shown?"
+ROUND, WARM_UP = 20, 3
 
 
 @contextmanager
@@ -76,21 +77,24 @@ def print_overhead(model, port, count):
             "`/api/ask`": lambda jpeg: ask(connection, jpeg),
             "`/v1/chat/completions`": lambda jpeg: chat(connection, jpeg),
         }
-        jpegs = iter(distinct_jpegs(len(ways) * (count + 5)))
-        timings = {}
-        for name, answer in ways.items():
-            milliseconds = []
-            for _ in range(count + 5):
+        rounds = math.ceil(count / ROUND)
+        jpegs = iter(distinct_jpegs(len(ways) * rounds * (WARM_UP + ROUND)))
+        timings = {name: [] for name in ways}
+        # The ways take turns, so that a drift in the machine's speed touches them all alike.
+        for name, answer in rounds * list(ways.items()):
+            for index in range(WARM_UP + ROUND):
                 jpeg, start = next(jpegs), time.perf_counter()
                 answer(jpeg)
-                milliseconds.append(1000 * (time.perf_counter() - start))
-            timings[name] = sorted(milliseconds[5:])
-    print(f"| {count} new 512 px JPEGs, one at a time | Median, ms | 95th percentile, ms | Added, ms |")
+                if index >= WARM_UP:
+                    timings[name].append(1000 * (time.perf_counter() - start))
+    print(
+        f"| {rounds * ROUND} new 512 px JPEGs, one at a time | Median, ms | 95th percentile, ms | Added, ms |"
+    )
     print("|---|---|---|---|")
     for name, milliseconds in timings.items():
         median = statistics.median(milliseconds)
         added = median - statistics.median(timings["In process"])
-        print(f"| {name} | {median:.1f} | {milliseconds[int(0.95 * count)]:.1f} | {added:.1f} |")
+        print(f"| {name} | {median:.1f} | {statistics.quantiles(milliseconds, n=20)[-1]:.1f} | {added:.1f} |")
 
 
 def print_load(model, server, port, clients, seconds):

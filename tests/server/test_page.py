@@ -41,7 +41,7 @@ def test_ask_about_a_sample(client, visit):
     expect(page.get_by_alt_text("Evidence map")).to_have_count(0)
 
     expect(ask(page, "What is wrong?")).to_contain_text(
-        re.compile("not sure enough.*Unsure.*cyst30%abscess20%")
+        re.compile("not sure enough.*unsure.*cyst30%abscess20%")
     )
     out_of_scope = ask(page, "How is the weather?")
     expect(out_of_scope).to_contain_text("That is not about the image.")

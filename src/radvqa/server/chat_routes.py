@@ -19,7 +19,7 @@ from radvqa.server.prompts import parse_prompt
 from radvqa.server.served import ServedModel
 
 # VLMEvalKit reads these very words as a refusal, and does not search them for an option's letter.
-DECLINED = "Cannot determine the answer."
+DECLINED = "Cannot determine the answer:"
 _NO_IMAGE = "Hello. Send one radiology image with a question about it. My answers are not for diagnosis."
 
 
@@ -94,7 +94,7 @@ def chat_routes(model: ServedModel) -> APIRouter:
             raise QuestionError("messages: none has the role user")
         images = next((message.images() for message in reversed(said) if message.images()), [])
         if len(images) != 1:
-            return _reply(request, f"{DECLINED} Send one image at once." if images else _NO_IMAGE, None)
+            return _reply(request, f"{DECLINED} send one image at a time" if images else _NO_IMAGE, None)
         answer = _answer(model, images[0], said[-1].text(), request.style or style)
         text = answer.text or (guesses and answer.guess) or f"{DECLINED} {answer.reason}"
         return _reply(request, text, answer)

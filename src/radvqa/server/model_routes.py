@@ -9,6 +9,7 @@ from pydantic import Field, StringConstraints
 
 from radvqa.errors import ImageError
 from radvqa.images import WINDOWS, Header, View
+from radvqa.model.overlay import draw_evidence
 from radvqa.results import MAX_QUESTION_CHARACTERS, Answer, Labels, Pair
 from radvqa.samples import samples
 from radvqa.server.bodies import MAX_GENERATED, ImageRequest
@@ -70,8 +71,6 @@ def model_routes(model: ServedModel, uploads: Uploads) -> APIRouter:
     @router.post("/api/explain", response_class=Response, responses=_PNG)
     def explain(request: QuestionRequest) -> Response:
         """The picture, with the evidence for the answer drawn over it."""
-        from radvqa.model.overlay import draw_evidence
-
         scan = request.scan(uploads)
         grid = model.method("explain")(scan, request.question)
         return Response(encode_png(draw_evidence(scan.picture, grid)), media_type="image/png")

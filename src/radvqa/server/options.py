@@ -30,10 +30,10 @@ def choose_option(answer: Answer, prompt: Prompt) -> Answer:
     if answer.text is None:
         return chosen
     if _ASKS_FOR_THE_ODD_ONE.search(prompt.question):
-        reason = "The question may ask which option does not apply, and the model only says what does."
+        reason = "out of scope: the model says what an image shows, not which option does not apply"
         return replace(chosen, reason=reason, cause=Cause.OUT_OF_SCOPE)
     if [letter for letter, option in prompt.options.items() if _implies(answer.text, option)] != [best]:
-        reason = "The model's own answer does not single out one of the options."
+        reason = "unsure: the model's own answer does not single out one of the options"
         return replace(chosen, reason=reason, cause=Cause.UNSURE)
     return replace(chosen, text=best)
 

@@ -24,9 +24,9 @@ export function answerParts(answer) {
     const header = answer.source === "header" ? [text("p", "note", "From the file's header.")] : [];
     return [candidate(best, true), ...others, ...header];
   }
-  const declined = [text("p", "verdict declined", "No answer"), text("p", "", answer.reason)];
+  const declined = [text("p", "verdict declined", "No answer"), text("p", "reason", answer.reason)];
   if (answer.cause !== "unsure") return declined;
-  return [...declined, text("p", "note", "Unsure between these; do not rely on them:"), candidate(best), ...others];
+  return [...declined, text("p", "note", "Leading guesses, too unsure to rely on:"), candidate(best), ...others];
 }
 
 function label(fact, answer) {
@@ -40,6 +40,6 @@ function label(fact, answer) {
 }
 
 export function labelParts(labels) {
-  if (labels.modality.cause === "not-radiology") return [text("p", "", labels.modality.reason)];
+  if (labels.modality.cause === "not-radiology") return [text("p", "reason", labels.modality.reason)];
   return Object.entries(labels).flatMap(([fact, answer]) => (answer ? [label(fact, answer)] : []));
 }

@@ -96,7 +96,11 @@ async function showEvidence(wanted) {
   if (!wanted) return;
   wanted.button.ariaPressed = "true";
   const { upload, fields } = viewer.shown;
-  const response = await upload.post("explain", { ...fields, question: wanted.question });
+  $("evidence-caption").textContent = "Hiding each part of the picture in turn…";
+  const response = await upload.post("explain", { ...fields, question: wanted.question }).catch((error) => {
+    if (wanted === evidenceFor) showEvidence(null);
+    throw error;
+  });
   const image = await decoded(await response.blob(), "Evidence map");
   if (wanted !== evidenceFor) return;
   viewer.frame.setOverlay(image);
