@@ -61,13 +61,17 @@ class Model:
         """Answer, or decline with a reason. A header's modality and orientation count as evidence."""
         asked = self._read(question, style)
         scan = as_scan(image)
+        if self._adapted and (head := self._adapted.find(asked, style)):
+            return head.answer(self.images.see(scan), scan.header, asked)
         return self.answer(self.images.see(scan), scan.header, asked, style)
 
     def ask_withheld(self, question: str, *, style: str | None = None) -> Answer:
         """The guess that the question alone gives: the baseline that looking must beat."""
-        draft = self.draft(
-            self.blind_sight, self.beliefs(self.blind_sight), self._read(question, style), style
-        )
+        asked = self._read(question, style)
+        if self._adapted and (head := self._adapted.find(asked, style)):
+            draft = head.draft(None)
+        else:
+            draft = self.draft(self.blind_sight, self.beliefs(self.blind_sight), asked, style)
         return draft.answer((Cause.CANNOT_TELL, "cannot tell: the image was withheld"))
 
     def label(self, image: ImageSource) -> Labels:
@@ -102,6 +106,8 @@ class Model:
     def explain(self, image: ImageSource, question: str) -> NDArray[np.float32]:
         """A coarse grid over the picture, from 0 to 1: how much hiding each part weakens the guess."""
         asked, sight = self._read(question, None), self.images.see(as_scan(image))
+        if self._adapted and (head := self._adapted.find(asked)):
+            return self._occluder.evidence(sight, head.support_for(sight))
         draft = self.draft(sight, self.beliefs(sight), asked, None)
         return self._occluder.evidence(sight, lambda seen: self.support(seen, asked, draft))
 
@@ -130,8 +136,6 @@ class Model:
         return bool(sight.radiology >= self.manifest.settings["least_radiology"])
 
     def answer(self, sight: Sight, header: Header, question: Question, style: str | None = None) -> Answer:
-        if self._adapted and (own := self._adapted.answer(sight, question)):
-            return own
         beliefs, conflicts = declining.weigh_header(self.beliefs(sight), header)
         draft = self.draft(sight, beliefs, question, style)
         axes = {*(draft.meaning or AXES), *meaning_of(question.intent.premises)}

@@ -1,0 +1,133 @@
+"""When two wordings are one question: they have the same form, and the same words that name something.
+
+The text encoder cannot decide this. It puts "is the spleen visible?" nearer to "is the liver visible?" than it
+puts "can you see the liver?". A missed rewording falls to the base model, while a false match would answer
+another question, so every word that is not listed here counts.
+"""
+
+import re
+from typing import NamedTuple
+
+from snowballstemmer.english_stemmer import EnglishStemmer
+
+from radvqa.results import Form
+
+_PICTURE = r"(image|picture|scan|study|slice|film|exam|examination|photo|figure|case)"
+_MODALITY = r"(ct|mri|xray|ultrasound|mammogram|angiogram)"
+_SORT = r"(type|kind|sort)"
+
+# Applied in order. A name in capitals is no English word, and so stands only for its phrases.
+_REWRITES = [
+    (re.compile(rf"\b(?:{phrases})(?!\w)"), name)
+    for phrases, name in {
+        r"(can|could|would|do) you (please )?(tell( me| us)?|say|know)|tell (me|us)|i (want|need) to know": "",
+        r"(can|could|would) you(?= (please )?(name|identify|give|state|count))|please": "",
+        r"cannot|can't|won't": "can not",
+        r"(is|are|does|do|was|were|has|have)n't": r"\1 not",
+        r"(what|where|which|it|there)'s": r"\1 is",
+        r"(\w+)'s": r"\1",
+        r"x[- ]?rays?|radiographs?|plain films?": "xray",
+        r"mr|magnetic resonance( imaging)?": "mri",
+        r"cat(?= scan)|computed tomography": "ct",
+        r"sonogram|sonography": "ultrasound",
+        rf"(in|on|of|for|from) (this|the) {_MODALITY}( {_PICTURE})?(?=\W*$)": "",
+        rf"(side|left|right|half) of (this|the) {_PICTURE}": r"\1 PICTURE",
+        r"(in|of|for) (this|the) patient|(this|the) patient (have|has|show)": "",
+        r"can (you|we|i|one) (see|find|spot)|can(?=.* be (seen|found|identified|visuali[sz]ed))": "is",
+        r"(?<=^what )is an?|do(?=\W*$)|used for(?=\W*$)": "DEFINITION",
+        r"(type|grade|class|stage|group|zone|segment|category|view|pattern) ([ai])": r"\1 \2_",
+        r"how many|(the )?number of|count": "what COUNT",
+        r"how (big|large)|size": "what SIZE",
+        r"where|location|located|situated": "what PLACE",
+        rf"imaging (modality|technique|method)|{_SORT} of (imaging|scan|image|study)|(scan|image) type": "modality",
+        r"(part|region|area) of (the )?body|(body|anatomic|anatomical) (part|region|area)": "region",
+        r"(scanning|scan|section) plane": "plane",
+        r"extremity|extremities": "limb",
+        r"laterality": "side",
+        r"broken|break": "fracture",
+        r"score|grading": "grade",
+        r"tumou?rs?": "tumor",
+        r"oedema": "edema",
+        r"ha?emorrhages?|bleed|bleeding": "bleed",
+        r"artefacts?": "artifact",
+        r"colou?r": "color",
+        r"bigger": "larger",
+        r"biggest": "largest",
+        r"hepatic": "liver",
+        r"renal": "kidney",
+        r"pulmonary": "lung",
+        r"cardiac": "heart",
+        r"splenic": "spleen",
+        r"thorax": "chest",
+        r"abdominal": "abdomen",
+        r"(evidence|signs?) of|in view|looking at|belongs? to": "visible",
+        rf"{_SORT} of|{_PICTURE}s?": "",
+    }.items()
+]
+_COMMANDS = {"name", "identify", "give", "state"}
+_OPENERS = {"what", "which", "how", "why", "when", "who", *_COMMANDS}
+_YES_NO_OPENERS = {
+    "is",
+    "are",
+    "was",
+    "were",
+    "do",
+    "does",
+    "did",
+    "has",
+    "have",
+    "any",
+    "if",
+    "whether",
+    "can",
+}
+_PRESENCE = {"visible", "present", "seen", "shown"}
+_FRAME = {
+    *_PRESENCE,
+    *["a", "an", "any", "appear", "appears", "applies", "apply", "are", "at", "be", "been", "being", "by", "contain", "contains", "demonstrate", "demonstrated", "depict", "depicted", "depicts", "display", "displayed", "do", "does", "exist", "exists", "for", "found", "given", "has", "have", "here", "i", "identified", "if", "imaged", "imaging", "in", "include", "included", "includes", "is", "it", "look", "looks", "me", "of", "on", "one", "pictured", "represent", "represented", "scanned", "see", "show", "showing", "shows", "taken", "acquired", "obtained", "that", "the", "there", "these", "this", "use", "used", "visualised", "visualized", "was", "we", "were", "what", "whether", "which", "with", "you"],
+}
+# With one of these, or in a long question, the order of the words carries meaning.
+_RELATIONS = set(
+    ["than", "above", "below", "behind", "before", "after", "over", "under", "within", "inside", "outside", "into", "from", "to", "between", "beyond", "front", "not", "no", "without", "compress", "displace", "invade", "cause", "<", ">"]
+)
+_MOST_UNORDERED = 4
+
+
+class Gist(NamedTuple):
+    """`form` is None where the wording leaves it open, as in "Fracture?"."""
+
+    form: Form | None
+    terms: tuple[str, ...]
+
+
+def gist_of(question: str) -> Gist:
+    """`question` is as `clean_question` gives it."""
+    text = question.replace("\u2019", "'")
+    for phrases, name in _REWRITES:
+        text = " ".join(phrases.sub(name, text).split())
+    words = re.findall(r"(?<!\w)-?\d+(?:[.,]\d+)?\w*|\w+|-(?!\w)|[^\w\s?.,:;!'\"()-]", text)
+    form = _form(words)
+    if words and words[0] in _COMMANDS:
+        del words[0]
+    named = [word for word in words if word not in _FRAME]
+    # A stemmer holds its word, so threads cannot share one.
+    terms = EnglishStemmer().stemWords(named)
+    distinct = sorted(set(terms))
+    sides = [place for place, word in enumerate(words) if word in ("left", "right")]
+    ordered = (
+        len(distinct) > _MOST_UNORDERED
+        or not _RELATIONS.isdisjoint(named)
+        or any(words[place + 1 : place + 2] == ["of"] for place in sides)
+        or (bool(sides) and len(distinct) == _MOST_UNORDERED)
+    )
+    return Gist(form, tuple(terms if ordered else distinct))
+
+
+def _form(words: list[str]) -> Form | None:
+    if "or" in words:
+        return "choice"
+    if words and words[0] in _YES_NO_OPENERS:
+        return "yes/no"
+    if not _OPENERS.isdisjoint(words):
+        return "open"
+    return None if _PRESENCE.isdisjoint(words) else "yes/no"
