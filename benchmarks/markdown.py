@@ -7,3 +7,7 @@ def print_table(title, headers, rows):
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |")
     print(flush=True)
+
+
+def verdict(met):
+    return "yes" if met else "**no**"

@@ -20,8 +20,8 @@ from radvqa.tables import read_table
 HEADER = ("image", "question", "answer", "category", "split")
 
 
-def write_files(folder: Path, count: int) -> None:
-    """Answers are made-up phrases that seldom repeat, so caches help little."""
+def write_files(folder: Path, count: int) -> list[tuple[str, ...]]:
+    """A table and two runs. Answers are made-up phrases that seldom repeat, so caches help little."""
     chance = random.Random(0)
     words = ["".join(chance.choices("aeioulmnrst", k=8)) for _ in range(5000)]
 
@@ -33,6 +33,15 @@ def write_files(folder: Path, count: int) -> None:
     ]
     with (folder / "table.csv").open("w", newline="") as file:
         csv.writer(file).writerows([HEADER, *rows])
+    for name in ("run.txt", "other.txt"):
+        answers = (chance.choice((row[2], phrase(), f"{row[2]} {phrase()}")) for row in rows)
+        (folder / name).write_text(
+            "\n".join(f"{row[0]}|{text}" for row, text in zip(rows, answers, strict=True))
+        )
+    return rows
+
+
+def write_other_formats(folder: Path, rows: list[tuple[str, ...]]) -> None:
     (folder / "table.jsonl").write_text(
         "\n".join(json.dumps(dict(zip(HEADER, row, strict=True))) for row in rows)
     )
@@ -41,11 +50,6 @@ def write_files(folder: Path, count: int) -> None:
     for row in (HEADER, *rows):
         sheet.append(row)
     book.save(folder / "table.xlsx")
-    for name in ("run.txt", "other.txt"):
-        answers = (chance.choice((row[2], phrase(), f"{row[2]} {phrase()}")) for row in rows)
-        (folder / name).write_text(
-            "\n".join(f"{row[0]}|{text}" for row, text in zip(rows, answers, strict=True))
-        )
 
 
 def main() -> None:
@@ -53,7 +57,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=100_000)
     count = parser.parse_args().rows
     with tempfile.TemporaryDirectory() as scratch:
-        write_files(Path(scratch), count)
+        write_other_formats(Path(scratch), write_files(Path(scratch), count))
         print(f"| {count:,} rows | Seconds |\n|---|---|")
         for name in ("table.csv", "table.jsonl", "table.xlsx"):
             start = time.perf_counter()

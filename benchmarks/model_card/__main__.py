@@ -11,7 +11,7 @@ from benchmarks.model_card.card import Card
 from radvqa.datasets.opening import data_home
 from radvqa.errors import RadvqaError
 
-SECTIONS = ("wordings", "declining")
+SECTIONS = ("accuracy", "overlap", "labels", "wordings", "declining", "evidence", "robustness", "dicom")
 
 
 def main():

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import radvqa
+from benchmarks.markdown import verdict
 from radvqa.datasets import NAMES, open_dataset
 from radvqa.datasets.leaks import without_held_out
 from radvqa.evaluation.answers import Record
@@ -31,6 +32,10 @@ def estimate(items, score, cluster=None):
 
 def share(items, score):
     return f"{100 * sum(map(score, items)) / len(items):.1f}" if items else "-"
+
+
+def accuracy(records):
+    return estimate(records, lambda record: record.correct, lambda record: record.example.cluster)
 
 
 def sample(items, count):
@@ -96,6 +101,10 @@ class Card:
     def ask(self, path, question, style=None):
         return self.model.ask(self.scan(path), question, style=style)
 
+    def figure_path(self, name):
+        self.options.figures.mkdir(parents=True, exist_ok=True)
+        return self.options.figures / name
+
     def held_out(self, name):
         return tomllib.loads((Path(__file__).parents[1] / "held_out" / name).read_text(encoding="utf-8"))
 
@@ -104,4 +113,4 @@ class Card:
         if measured is not None:
             met = 100 * measured.value >= least if under is None else 100 * measured.value < under
             bound = f"at least {least}" if under is None else f"under {under}"
-            self.targets.append((name, bound, percent(measured), "yes" if met else "**no**"))
+            self.targets.append((name, bound, percent(measured), verdict(met)))

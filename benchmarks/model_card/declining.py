@@ -64,7 +64,7 @@ def _over(asked, score):
 
 def _show(card, title, lines):
     if card.options.show_errors:
-        print_table(title, ("",), [(line,) for line in dict.fromkeys(lines)])
+        print(f"{title}:", *dict.fromkeys(lines), sep="\n- ", end="\n\n")
 
 
 def _ask_each(card, name):
