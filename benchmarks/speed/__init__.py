@@ -1,0 +1,1 @@
+"""Every operation through every interface, beside its peers: python -m benchmarks.speed."""
