@@ -103,7 +103,7 @@ class LessonIndex:
         return found.pop() if len(found) == 1 else None
 
     def _plain_fact(self, question: Question) -> int | None:
-        """The base model knows many more ways to ask for these, unless the table's head would only decline."""
+        """The base model knows many more ways to ask for these three. A head that only declines gets none."""
         intent = question.intent
         if intent.topic not in ("modality", "plane", "region") or intent.form != "open":
             return None

@@ -1,7 +1,7 @@
 """When two wordings are one question: they have the same form, and the same words that name something.
 
-The text encoder cannot decide this. It puts "is the spleen visible?" nearer to "is the liver visible?" than it
-puts "can you see the liver?". A missed rewording falls to the base model, while a false match would answer
+The text encoder cannot decide this: to it, "is the liver visible?" is nearer to "is the spleen visible?" than
+to "can you see the liver?". A missed rewording falls to the base model, while a false match would answer
 another question, so every word that is not listed here counts.
 """
 
@@ -20,11 +20,13 @@ _SORT = r"(type|kind|sort)"
 _REWRITES = [
     (re.compile(rf"\b(?:{phrases})(?!\w)"), name)
     for phrases, name in {
-        r"(can|could|would|do) you (please )?(tell( me| us)?|say|know)|tell (me|us)|i (want|need) to know": "",
+        r"(can|could|would|do) you (please )?(tell( me| us)?|say|know)": "",
+        r"tell (me|us)|i (want|need) to know|to take": "",
         r"(can|could|would) you(?= (please )?(name|identify|give|state|count))|please": "",
         r"cannot|can't|won't": "can not",
         r"(is|are|does|do|was|were|has|have)n't": r"\1 not",
         r"(what|where|which|it|there)'s": r"\1 is",
+        r"(this|the) patient's": "the",
         r"(\w+)'s": r"\1",
         r"x[- ]?rays?|radiographs?|plain films?": "xray",
         r"mr|magnetic resonance( imaging)?": "mri",
@@ -38,14 +40,13 @@ _REWRITES = [
         r"(type|grade|class|stage|group|zone|segment|category|view|pattern) ([ai])": r"\1 \2_",
         r"how many|(the )?number of|count": "what COUNT",
         r"how (big|large)|size": "what SIZE",
-        r"where|location|located|situated": "what PLACE",
-        rf"imaging (modality|technique|method)|{_SORT} of (imaging|scan|image|study)|(scan|image) type": "modality",
+        r"where|location": "what PLACE",
+        rf"imaging (technique|method)|{_SORT} of (imaging|scan|image|study)|(scan|image) type": "modality",
         r"(part|region|area) of (the )?body|(body|anatomic|anatomical) (part|region|area)": "region",
         r"(scanning|scan|section) plane": "plane",
         r"extremity|extremities": "limb",
         r"laterality": "side",
         r"broken|break": "fracture",
-        r"score|grading": "grade",
         r"tumou?rs?": "tumor",
         r"oedema": "edema",
         r"ha?emorrhages?|bleed|bleeding": "bleed",
@@ -82,14 +83,18 @@ _YES_NO_OPENERS = {
     "can",
 }
 _PRESENCE = {"visible", "present", "seen", "shown"}
-_FRAME = {
-    *_PRESENCE,
-    *["a", "an", "any", "appear", "appears", "applies", "apply", "are", "at", "be", "been", "being", "by", "contain", "contains", "demonstrate", "demonstrated", "depict", "depicted", "depicts", "display", "displayed", "do", "does", "exist", "exists", "for", "found", "given", "has", "have", "here", "i", "identified", "if", "imaged", "imaging", "in", "include", "included", "includes", "is", "it", "look", "looks", "me", "of", "on", "one", "pictured", "represent", "represented", "scanned", "see", "show", "showing", "shows", "taken", "acquired", "obtained", "that", "the", "there", "these", "this", "use", "used", "visualised", "visualized", "was", "we", "were", "what", "whether", "which", "with", "you"],
-}
+_FRAME = """
+a acquired an any appear appears applies apply are at be been being contain contains demonstrate demonstrated
+depict depicted depicts display displayed do does exist exists for found given has have here i identified if
+imaged imaging in include included includes is it located look looks me obtained of on one pictured present
+represent represented scanned see seen show showing shown shows situated take taken that the there these this
+use used visible visualised visualized was we were what whether which with you
+""".split()  # noqa: SIM905
 # With one of these, or in a long question, the order of the words carries meaning.
-_RELATIONS = set(
-    ["than", "above", "below", "behind", "before", "after", "over", "under", "within", "inside", "outside", "into", "from", "to", "between", "beyond", "front", "not", "no", "without", "compress", "displace", "invade", "cause", "<", ">"]
-)
+_RELATIONS = """
+< > above after before behind below between beyond by cause compress displace from front inside into invade no
+not outside over than to under within without
+""".split()  # noqa: SIM905
 _MOST_UNORDERED = 4
 
 
@@ -116,7 +121,7 @@ def gist_of(question: str) -> Gist:
     sides = [place for place, word in enumerate(words) if word in ("left", "right")]
     ordered = (
         len(distinct) > _MOST_UNORDERED
-        or not _RELATIONS.isdisjoint(named)
+        or any(word in _RELATIONS for word in named)
         or any(words[place + 1 : place + 2] == ["of"] for place in sides)
         or (bool(sides) and len(distinct) == _MOST_UNORDERED)
     )

@@ -26,10 +26,11 @@ class Trials:
 
     @property
     def right(self) -> NDArray[np.bool_]:
-        return self.accepted[np.arange(len(self.scores)), self.scores.argmax(1)]
+        return np.take_along_axis(self.accepted, self.scores.argmax(1)[:, None], 1).ravel()
 
     def fit_temperature(self) -> tuple[float, float]:
-        """The best temperature and its Brier score. Platt's target keeps a few right answers short of certainty."""
+        """The best temperature, and its Brier score."""
+        # Platt's target, so that a few right answers do not make for certainty.
         target = (len(self.scores) + 1) / (len(self.scores) + 2)
 
         def brier(temperature: float) -> float:

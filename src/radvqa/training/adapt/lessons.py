@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,7 +96,7 @@ def _distinct(examples: Sequence[Example], looks: Mapping[Path, Look], taken: se
     for example in sorted(examples, key=lambda example: (example.cluster, example.answers)):
         copies[looks[example.image].digest].append(example)
     return [
-        replace(rows[0], answers=tuple(dict.fromkeys(answer for row in rows for answer in row.answers)))
+        replace(rows[0], answers=mode(row.answers for row in rows))
         for digest, rows in copies.items()
         if digest not in taken
     ]
@@ -122,7 +123,7 @@ def _accepted(examples: Sequence[Example], answers: Sequence[str]) -> NDArray[np
 
 
 def _folds(clusters: NDArray[np.intp], is_train: Rows) -> Iterator[tuple[Rows, Rows]]:
-    """The rows to fit on and the rows to score: folds of the training split, then it and the validation split."""
+    """Rows to fit on and rows to score: folds of the training split, then all of it and validation."""
     order = np.random.default_rng(0).permutation(np.unique(clusters[is_train]))
     for fold in np.array_split(order, _FOLDS):
         held_out = is_train & np.isin(clusters, fold)

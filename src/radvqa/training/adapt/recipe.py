@@ -35,7 +35,7 @@ def adapt(
     patient_column: str | None = None,
     seed: int = 0,
 ) -> Report:
-    """Write to `out` a copy of `base` that also answers the table's questions, and score it on the test split."""
+    """Write a copy of `base` that also answers the table's questions, and score it on the test split."""
     out = Path(out)
     model = _open_base(BUNDLED if base is None else Path(base))
     dataset = open_dataset(table, patient_column=patient_column, seed=seed)
@@ -75,7 +75,7 @@ def _fit(
     train = set(dataset.examples("train"))
     rows = [row for split in ("train", "validation") for row in dataset.splits[split] if row.answers[0]]
     lessons: list[Lesson] = []
-    arrays = {}
+    arrays: dict[str, Floats] = {}
     for group in tqdm(group_by_question(rows), "questions", leave=False, disable=None):
         if fitted := [row for row in group if row in train]:
             lesson, own = fit_lesson(

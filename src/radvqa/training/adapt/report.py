@@ -70,8 +70,8 @@ class Report:
             verdict = f"answered when {result.threshold:.0%} sure" if result.threshold else "always declined"
             lines += [
                 result.question,
-                f"  {result.training_images:,} training images; of {result.tested:,} tested, {result.before:,} "
-                f"right before and {result.after:,} after; {verdict}",
+                f"  {result.training_images:,} training images; of {result.tested:,} tested, "
+                f"{result.before:,} right before and {result.after:,} after; {verdict}",
             ]
         if len(self.questions) > _LISTED_QUESTIONS:
             lines.append(f"... and {len(self.questions) - _LISTED_QUESTIONS:,} more; --json lists all")
@@ -102,16 +102,22 @@ def compare(base: Model, adapted: Model, dataset: Dataset, looks: Mapping[Path, 
         counts = (sum(lesson.counts), len(rows), int(before[rows].sum()), int(after[rows].sum()))
         return QuestionResult(min(lesson.wordings, key=len), *counts, lesson.threshold, lesson.refusal)
 
+    questions = [result(each.lesson, places[each]) for each in head.heads]
+    notes = [*_lesson_notes(head.lessons, len(places[None])), *_image_notes(dataset, new, looks)]
+    if worse := sum(each.after < each.before for each in questions):
+        notes.append(f"On {worse:,} questions the base model did better; leave their rows out to keep it.")
     return Report(
         {split: len({example.image for example in rows}) for split, rows in dataset.splits.items()},
         "patient" if any(example.group for example in test) else "image",
         len(test),
-        *(mean_score(each, clusters) for each in (blind, before, after)),
+        without_image=mean_score(blind, clusters),
+        before=mean_score(before, clusters),
+        after=mean_score(after, clusters),
         gain=mean_difference(after - before, clusters),
         answered=mean_score(answered, clusters),
         when_answered=mean_score(after[answered], clusters[answered]) if answered.any() else None,
-        questions=[result(each.lesson, places[each]) for each in head.heads],
-        notes=[*_lesson_notes(head.lessons, len(places[None])), *_image_notes(dataset, new, looks)],
+        questions=questions,
+        notes=notes,
     )
 
 
@@ -133,9 +139,7 @@ def _lesson_notes(lessons: Sequence[Lesson], unmatched: int) -> list[str]:
             f"{unmatched:,} test questions are not in the training rows, and went to the base model."
         )
     if any(len(set(map(normalise, lesson.answers))) < len(lesson.answers) for lesson in lessons):
-        notes.append(
-            "Some answers differ only in what 'radvqa evaluate' ignores, such as punctuation, so it may score higher."
-        )
+        notes.append("'radvqa evaluate' may score higher: it takes some of these answers for one another.")
     return notes
 
 
