@@ -10,8 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from radvqa.samples import samples
 
-QUESTIONS = ("What should the treatment be?", "Is this a CT or an MRI?", "Which organ system is shown?")
-SIZES = {"wide": {"width": 1360, "height": 860}, "narrow": {"width": 400, "height": 800}}
+QUESTIONS = ("Is there a haemorrhage?", "Which part of the body is this?")
+SIZES = {"wide": {"width": 1440, "height": 940}, "narrow": {"width": 400, "height": 800}}
 QUIET = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-gpu", "--disable-quic", "--no-first-run"),
@@ -19,12 +19,14 @@ QUIET = [
 
 
 def ask(page):
-    page.get_by_role("button", name=samples()[0].title).click()
+    page.get_by_role("button", name="Head CT").click()
     expect(page.locator("#suggestions button").first).to_be_visible()
     for question in QUESTIONS:
         page.locator("#question").fill(question)
         page.keyboard.press("Enter")
         expect(page.locator("#answers li").first.locator(".verdict")).to_be_visible()
+    page.get_by_role("button", name="Evidence", exact=True).first.click()
+    expect(page.get_by_alt_text("Evidence map")).to_be_visible()
 
 
 def review(page):

@@ -75,6 +75,10 @@ def test_http_gives_what_the_library_gives(serve, model):
         client.post("/api/label", json=image).json()["modality"]["guess"] == model.label(path).modality.guess
     )
     assert client.post("/api/explain", json={**image, "question": question}).content.startswith(b"\x89PNG")
+    generated = client.post("/api/generate", json={**image, "seed": 1}).json()
+    assert [pair["question"] for pair in generated] == [
+        pair.question for pair in model.generate(path, seed=1)
+    ]
     prompt = "What is the imaging modality?\nA. X-ray\nB. Magnetic resonance imaging\nC. CT"
     content = [
         {"type": "text", "text": prompt},

@@ -22,6 +22,7 @@ function answerOf({ answer, answered_by, model_answer }) {
 export function showPair(pair) {
   if (!pair) return $("pair").replaceChildren(text("p", "muted", "No pair has its picture yet."));
   const { fields } = pair;
+  $("accept").firstChild.data = fields.answer === null ? "Answer " : "Accept ";
   $("pair").replaceChildren(
     text("div", "row apart", text("span", "note", capitalised(fields.category)), status(fields)),
     text("p", "question", fields.question),
