@@ -1,5 +1,6 @@
 """What the sections share: the options, the inputs, the clocks and the targets measured so far."""
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -57,6 +58,8 @@ class Bench:
         self.inputs = Inputs(folder, options.slices)
         self.model_words = ["--model", options.model] if options.model else []
         self.targets = []
+        # As pip does on installing. In a checkout, each new process might otherwise compile the source again.
+        compileall.compile_dir(Path(radvqa.__file__).parent, quiet=2)
 
     def load(self, threads=None):
         return radvqa.load(self.options.model, threads=threads)
