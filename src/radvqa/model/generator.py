@@ -13,7 +13,7 @@ from radvqa.errors import ModelError, QuestionError
 from radvqa.images import Header, Scan
 from radvqa.model.beliefs import Beliefs
 from radvqa.model.declining import weigh_header
-from radvqa.model.generator_choosing import Chooser
+from radvqa.model.generator_choosing import DEMANDS, Chooser, Demand
 from radvqa.model.generator_decoder import LATENT_WIDTH, REQUESTS, Decoder
 from radvqa.model.generator_sentences import Sentence, WordTree, condition_meaning
 from radvqa.model.seeing import Sight
@@ -24,10 +24,8 @@ if TYPE_CHECKING:
 
 SENTENCES, WEIGHTS = "generator.json", "generator.safetensors"
 MAX_QUESTIONS = 50
-LEAST_PREMISE = 0.85
-_DRAWS_A_PAIR, _LEAST_DRAWS = 12, 40
-# Those that may need a person come first, so that the rest can make up for them.
-_TURNS = ("abnormality", "other", "modality", "plane", "organ")
+LEAST_PREMISE = 0.7
+_DRAWS_A_PAIR, _LEAST_DRAWS = 24, 40
 
 
 class Generator:
@@ -67,16 +65,17 @@ class Generator:
             for meaning in self._conditions
         ]
         fitting = np.array(holds, bool)[self._condition_of]
-        chooser = Chooser(self._model, sight, header, beliefs, n, yes_first=rng.random() < 0.5)
+        chooser = Chooser(self._model, sight, header, beliefs, n, rng)
         if n == 1 and seed == 0:
-            chooser.take_turns([self._typical(sight, beliefs, fitting, category)], fussy=False)
+            chooser.take_turns([self._typical(sight, beliefs, fitting, category)], Demand())
         if not chooser.is_full:
-            categories = (category,) if category else _TURNS if n >= len(_TURNS) else rng.permutation(_TURNS)
+            categories = [category] if category else _turns(n, rng)
             draws = max(_DRAWS_A_PAIR * n, _LEAST_DRAWS) // len(categories)
-            queues = self._sample(sight, beliefs, fitting, list(categories), draws, rng)
-            if category is None:
-                chooser.take_turns(queues, fussy=True)
-            chooser.take_turns(queues[::-1], fussy=False)
+            queues = self._sample(sight, beliefs, fitting, categories, draws, rng)
+            if category is None and n >= len(CATEGORIES):
+                queues[0].sort(key=lambda sentence: not sentence.is_regional)
+            for demand in DEMANDS[rng.integers(2) :]:
+                chooser.take_turns(queues, demand)
         return sorted(chooser.pairs, key=lambda pair: CATEGORIES.index(pair.category))
 
     def _typical(
@@ -114,3 +113,10 @@ class Generator:
         """One wording can stand under several conditions; this takes the first that holds."""
         at = self._tree.sentences_at
         return [next(self._sentences[i] for i in at[node] if allowed[i]) for node in dict.fromkeys(nodes)]
+
+
+def _turns(n: int, rng: np.random.Generator) -> list[str]:
+    """Categories that may need a person come first, so that the rest can make up for them."""
+    if n < len(CATEGORIES):
+        return [CATEGORIES[index] for index in rng.permutation(len(CATEGORIES))]
+    return [*map(str, rng.permutation(["abnormality", "other"])), "modality", "plane", "organ"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -46,6 +47,11 @@ class Sentence:
         return self.subject in FACT_TOPICS
 
     @property
+    def is_regional(self) -> bool:
+        """Whether it is only ever asked of one part of the body."""
+        return not condition_meaning(self.when).keys().isdisjoint(("region", "organ"))
+
+    @property
     def intent(self) -> Intent:
         return Intent(self.subject, self.form, frozenset(() if self.form == "open" else self.values))
 
@@ -62,6 +68,7 @@ class Sentence:
         return read.topic == self.subject if self.form == "open" else read.asked == self.intent.asked
 
 
+@cache
 def condition_meaning(when: str) -> Meaning:
     """Spaces mean "and", and bars "or" within one axis: "ct|mri head"."""
     meaning: Meaning = {}
@@ -76,7 +83,7 @@ def split_words(text: str) -> list[str]:
 
 
 class WordTree:
-    """Each path from the root, node 0, spells a sentence. A decoder that keeps to it cannot write a broken one."""
+    """Each path from the root, node 0, spells a sentence. So a decoder on it writes no broken one."""
 
     def __init__(self, sentences: Sequence[Sentence], words: Sequence[str]) -> None:
         index_of = {word: index for index, word in enumerate(words)}

@@ -51,8 +51,8 @@ def _sentences(family: dict[str, Any]) -> Iterator[Sentence]:
             options = tuple(family.get("options", ()))
             form: Form = "choice" if options else "yes/no" if re.match("Is|Are|Does", wording) else "open"
             for item in family.get("each", [""]):
-                subject = item or family.get("subject", template)
-                yield Sentence(wording.format(item), family["category"], form, subject, when, options=options)
+                text, subject = wording.format(item), item or family.get("subject", template)
+                yield Sentence(text, family["category"], form, subject, when, options=options)
 
 
 def _wordings(template: str) -> Iterator[tuple[str, str]]:

@@ -65,7 +65,7 @@ class Lessons:
         return lessons[torch.randperm(len(lessons))]
 
     def _own_chances(self, fitting: NDArray[np.bool_], beliefs: Mapping[str, Beliefs]) -> NDArray[np.float32]:
-        """Categories are equally likely. A family's weight is split evenly between forms, then yes and no."""
+        """Categories are equally likely. A family's weight goes to each of: open, choice, yes, and no."""
         sentences = [entry.sentence for entry in self._entries]
         closed = np.array([sentence.about_fact and sentence.form == "yes/no" for sentence in sentences])
         claims = [
@@ -76,7 +76,7 @@ class Lessons:
             f"{entry.family} {entry.sentence.about_fact and entry.sentence.form}" for entry in self._entries
         ]
         kind_of = np.unique(kinds, return_inverse=True)[1]
-        weights = np.array([entry.weight for entry in self._entries]) / (1 + closed)
+        weights = np.array([entry.weight for entry in self._entries])
         chances = np.zeros(fitting.shape, np.float32)
         for image, fits in enumerate(fitting):
             groups, categories = (2 * kind_of + true[image])[fits], self._categories[fits]

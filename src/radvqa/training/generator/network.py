@@ -46,4 +46,4 @@ class QuestionNetwork(nn.Module):
         divergence = sampled * (mean**2 + log_variance.exp() - log_variance - 1) / 2
         logits = self.out(self(embedding, beliefs, requests, latents, words)[words > 0])
         surprise = functional.cross_entropy(logits, words[words > 0], reduction="sum") / len(words)
-        return surprise + divergence.mean(0).clamp(min=_FREE_NATS).sum()
+        return torch.add(surprise, divergence.mean(0).clamp(min=_FREE_NATS).sum())

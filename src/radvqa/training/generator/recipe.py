@@ -45,15 +45,18 @@ def train_generator(
     torch.manual_seed(settings.seed)
     network = QuestionNetwork(len(lessons.words), embeddings.shape[1], vectors.shape[1]).to(device)
 
+    def batches() -> tuple[Tensor, ...]:
+        return torch.split(lessons.draw(), _BATCH)
+
     def loss(batch: Tensor) -> Tensor:
         words = lessons.texts[batch[:, 2]]
         images, requests, _ = batch.to(device).T
         return network.loss(embeddings[images], vectors[images], requests, words[:, words.any(0)].to(device))
 
     optimizer = torch.optim.AdamW(network.parameters(), _RATE)
-    steps = settings.generator_epochs * len(lessons.draw().split(_BATCH))
+    steps = settings.generator_epochs * len(batches())
     Training(
-        "question generator", network, optimizer, lambda: lessons.draw().split(_BATCH), loss,
+        "question generator", network, optimizer, batches, loss,
         settings.generator_epochs, settings.seed, scheduler=warmup_cosine(optimizer, max(steps, 1)),
         max_gradient_norm=5, checkpoint=checkpoint,
     ).run()  # fmt: skip

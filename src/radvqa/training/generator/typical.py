@@ -1,4 +1,4 @@
-"""The most typical question: of our sentences, the one that shares most with what people ask of such images."""
+"""The most typical question: the one of ours that shares most with what people ask of such images."""
 
 import math
 from collections import Counter, defaultdict
@@ -16,12 +16,13 @@ from radvqa.training.default.rows import Row
 Gram = tuple[str, ...]
 _ORDERS = (1, 2, 3, 4)
 _SAME_SCENE = 2.0  # how much more a question counts if it was put to the same sort of image
+_EXTRA_WORDS = 1  # both were chosen by cross-validation, without the test images
 _UNSEEN = 0.002
 _MOST_EXAMPLES = 2000
 
 
 def peoples_questions(rows: Sequence[Row]) -> list[Example]:
-    """The clinicians' of VQA-RAD, of the types that the question-generation paper uses; failing those, any."""
+    """VQA-RAD's, of the types that the question-generation paper uses; failing those, any."""
     clinicians = [row.example for row in rows if row.dataset == vqa_rad.NAME]
     splits = question_split(Dataset(vqa_rad.NAME, {"train": clinicians})).splits.values()
     return [example for split in splits for example in split] or [
@@ -49,18 +50,18 @@ class Typicality:
 
     def scores(self, category: str | None, scene: str) -> Floats:
         """Of every sentence, against the questions of `category`."""
-        weights = np.array([
-            (category in (None, asked)) * (1 + _SAME_SCENE * (scene == seen)) for asked, seen, _ in self._asked
-        ])  # fmt: skip
+        weights = np.array(
+            [(category in (None, kind)) * (1 + _SAME_SCENE * (scene == of)) for kind, of, _ in self._asked]
+        )
         weights = weights / max(weights.sum(), 1)
         shared, rare = (self._overlap(weights, kind) for kind in ("plain", "rare"))
         precisions = shared / np.maximum(self._lengths[:, None] - np.arange(len(_ORDERS)), 1)
-        brevity = np.minimum(0, 1 - self._mean_length / self._lengths)
+        brevity = np.minimum(0, 1 - (self._mean_length + _EXTRA_WORDS) / self._lengths)
         scores: Floats = brevity + np.log(precisions + _UNSEEN).mean(1) + np.log(rare.mean(1) + _UNSEEN)
         return scores
 
     def _overlap(self, weights: Floats, kind: str) -> Floats:
-        """For each sentence and order of n-gram, the weighted mean of its products with people's questions."""
+        """By sentence and order of n-gram, the weighted mean of the products with people's questions."""
         ours, theirs = self._ours, self._theirs
         mean = np.bincount(theirs["column"], weights[theirs["row"]] * theirs[kind], len(self._column))
         overlap = np.zeros((len(self._lengths), len(_ORDERS)))
