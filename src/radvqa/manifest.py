@@ -34,7 +34,8 @@ def write_manifest(folder: Path, kind: str, settings: dict[str, Any], trained_on
     names = sorted(path.name for path in folder.iterdir() if path.is_file() and path.name != MANIFEST)
     files = {name: _sha256(folder / name) for name in names}
     manifest = Manifest(FORMAT_VERSION, kind, settings, trained_on, files)
-    (folder / MANIFEST).write_text(json.dumps(asdict(manifest), indent=1) + "\n", encoding="utf-8")
+    fields = {**asdict(manifest), "fingerprint": manifest.fingerprint}
+    (folder / MANIFEST).write_text(json.dumps(fields, indent=1) + "\n", encoding="utf-8")
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -43,7 +44,11 @@ def read_manifest(folder: Path) -> Manifest:
         fields = json.loads((folder / MANIFEST).read_bytes())
         if fields["format_version"] > FORMAT_VERSION:
             raise ModelError(f"{folder}: made by a newer radvqa (format {fields['format_version']}); upgrade")
+        fingerprint = fields.pop("fingerprint")
         manifest = Manifest(**fields)
+        # A changed digit in a threshold would otherwise load, and answer wrongly.
+        if fingerprint != manifest.fingerprint:
+            raise ValueError("its content differs from its fingerprint")
         for name, expected in manifest.files.items():
             if Path(name).name != name or _sha256(folder / name) != expected:
                 raise ModelError(f"{folder}: {name} is damaged (its hash differs from the manifest's)")

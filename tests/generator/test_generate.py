@@ -14,7 +14,7 @@ from radvqa.errors import QuestionError
 from radvqa.facts.intent import FACT_TOPICS
 from radvqa.facts.vocabulary import AXES, VALUES
 from radvqa.images import Header, read_image
-from radvqa.model.generator import MAX_QUESTIONS, Generator
+from radvqa.model.generating.generator import MAX_QUESTIONS, Generator
 from radvqa.results import CATEGORIES
 
 CHEST_FILM = ("xray", "pa", "chest", "lungs")

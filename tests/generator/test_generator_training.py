@@ -15,9 +15,9 @@ from radvqa.facts.vocabulary import AXES
 from radvqa.images import Header
 from radvqa.known import asks_diagnosis
 from radvqa.model.default import Model
-from radvqa.model.generator import SENTENCES, Generator
-from radvqa.model.generator_decoder import LATENT_WIDTH, Decoder
-from radvqa.model.generator_sentences import WordTree
+from radvqa.model.generating.decoder import LATENT_WIDTH, Decoder
+from radvqa.model.generating.generator import SENTENCES, Generator
+from radvqa.model.generating.sentences import WordTree
 from radvqa.training.default.rows import rows_of
 from radvqa.training.default.settings import Settings
 from radvqa.training.generator import train_generator

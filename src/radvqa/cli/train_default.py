@@ -7,17 +7,19 @@ from dataclasses import fields
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     from radvqa.training.default.settings import Settings
 
-    def option(name: str, text: str, **more: object) -> None:
+    def option(name: str, text: str) -> None:
         default = getattr(Settings, name.replace("-", "_"))
-        kind = str if isinstance(default, tuple) else type(default)
-        parser.add_argument(
-            f"--{name}", type=kind, default=default, help=f"{text} (default: %(default)s)", **more
-        )  # type: ignore[arg-type]
+        parser.add_argument(f"--{name}", type=type(default), default=default, help=f"{text} (%(default)s)")
 
     option("epochs", "of the image encoder")
     option("rate", "the learning rate of its top block")
     option("batch-size", "images a step")
-    option("teachers", "DINOv2 or SigLIP models to learn from; give none for a quicker run", nargs="*")
+    parser.add_argument(
+        "--teachers",
+        nargs="*",
+        default=Settings.teachers,
+        help="DINOv2 or SigLIP models to learn from; give none for a quicker run",
+    )
     option("teacher-epochs", "of each teacher")
     option("question-epochs", "of the question encoder")
     option("questions-an-epoch", "generated wordings")

@@ -123,7 +123,7 @@ class QuestionHead:
 
     def answer(self, sight: Sight, header: Header, question: Question) -> Answer:
         draft, beliefs = self.draft(sight), self.model.beliefs(sight)
-        if not self.model.is_radiology(sight):
+        if not self.model.is_radiology(sight, header):
             return draft.answer(declining.NOT_RADIOLOGY)
         if self.lesson.threshold is None:
             return draft.answer((Cause.CANNOT_TELL, f"cannot tell: {self.lesson.refusal}"))
@@ -147,7 +147,7 @@ class QuestionHead:
     def _chances(self, sight: Sight | None) -> Floats:
         if sight is None or self.weights is None:
             # One more, for the answers that the table happens not to have.
-            return np.array(self.lesson.counts) / (sum(self.lesson.counts) + 1)
+            return np.array([count / (sum(self.lesson.counts) + 1) for count in self.lesson.counts])
         return softmax(head_scores(features_of(sight), self.weights) / self.lesson.temperature)
 
     def _strangeness(self, sight: Sight, beliefs: Beliefs) -> Objection | None:

@@ -19,12 +19,18 @@ NOT_RADIOLOGY = (Cause.NOT_RADIOLOGY, "not a radiology image, as far as the mode
 _CLEAR_QUESTION = 0.6
 _CONTRADICTED_HEADER = 0.05
 _SURE_SCENE = 0.5
+_SURE_YES_OR_NO = 0.75  # a coin is already 50% sure
 
 
 def scene_of(beliefs: Beliefs) -> tuple[str, str, str]:
     """The sort of image: its modality, plane and region."""
     modality, plane, region = (beliefs.likeliest(fact).name for fact in ("modality", "plane", "region"))
     return modality, plane, region
+
+
+def lesson_of(intent: Intent, beliefs: Beliefs) -> str:
+    """A sort of question about a sort of image. What is taught of one does not carry over to another."""
+    return " ".join([*scene_of(beliefs), intent.topic, intent.form])
 
 
 def words_of(text: str) -> list[str]:
@@ -36,8 +42,7 @@ def weigh_header(beliefs: Beliefs, header: Header) -> tuple[Beliefs, dict[str, O
     conflicts: dict[str, Objection] = {}
     for value in (VALUES[name] for name in (header.modality, header.plane) if name):
         if beliefs.of(value.name, loosely=True) < _CONTRADICTED_HEADER:
-            seen = beliefs.likeliest(value.fact).text
-            reason = f"header and pixels disagree: the header says {value.text}, but the image looks {_like(seen, value.fact)}"
+            reason = f"conflict: the header says {value.text}, but {_looks(beliefs, value.fact)}"
             conflicts[value.axis] = (Cause.HEADER_CONFLICT, reason)
         else:
             beliefs = beliefs.given(meaning_of([value.name]))
@@ -57,29 +62,20 @@ def premise_objection(intent: Intent, beliefs: Beliefs) -> Objection | None:
         value, chance = VALUES[name], beliefs.of(name, loosely=True)
         if chance < IMPLAUSIBLE:
             fact = "modality" if value.fact == "weighting" and beliefs.of("mri") < 0.5 else value.fact
-            seen = _like(beliefs.likeliest(fact).text, fact)
-            return (
-                Cause.FALSE_PREMISE,
-                f'false premise: the question assumes "{value.text}", but the image looks {seen}',
-            )
+            reason = f'false premise: the question assumes "{value.text}", but {_looks(beliefs, fact)}'
+            return Cause.FALSE_PREMISE, reason
         if chance < 0.5:
             return Cause.UNSURE, f'unsure whether the question is right to assume "{value.text}"'
-    if intent.form == "choice" and intent.asked:
-        if sum(beliefs.of(name, loosely=True) for name in intent.asked) < IMPLAUSIBLE:
-            fact = VALUES[min(intent.asked)].fact
-            seen = _like(beliefs.likeliest(fact).text, fact)
-            return Cause.FALSE_PREMISE, f"false premise: none of the options fits; the image looks {seen}"
+    options = sorted(intent.asked) if intent.form == "choice" else []
+    if options and sum(beliefs.of(name, loosely=True) for name in options) < IMPLAUSIBLE:
+        seen = _looks(beliefs, VALUES[options[0]].fact)
+        return Cause.FALSE_PREMISE, f"false premise: none of the options fits, as {seen}"
     return None
 
 
-def _like(text: str, fact: str) -> str:
-    return (
-        text
-        if fact in ("plane", "weighting")
-        else f"like one {text}"
-        if fact == "contrast"
-        else f"like {text}"
-    )
+def _looks(beliefs: Beliefs, fact: str) -> str:
+    link = {"plane": "", "weighting": "", "contrast": "like one ", "region": "like the "}.get(fact, "like ")
+    return f"the image looks {link}{beliefs.likeliest(fact).text}"
 
 
 @dataclass(frozen=True)
@@ -87,20 +83,29 @@ class Limits:
     """What the model was shown to do well on validation data.
 
     `thresholds` has the least confidence for each kind of question; a kind that is missing is never answered.
-    `taught_words` has, for each sort of image, the words of the free-form questions that it was trained on.
+    `taught_words` has, for each lesson, the words of the free-form questions that it was trained on.
     """
 
     thresholds: Mapping[str, float]
     taught_words: Mapping[str, Sequence[str]]
     plain_words: Sequence[str]
 
-    def untaught_objection(self, question: Question, beliefs: Beliefs) -> Objection | None:
-        """The free-form head gives a confident answer to anything, so it is held to what it was taught."""
-        scene = scene_of(beliefs)
-        taught = self.taught_words.get(" ".join(scene))
-        if taught is None or beliefs.of(*scene) < _SURE_SCENE:
-            return Cause.CANNOT_TELL, (
-                "cannot tell: of this sort of image, the model knows only modality, plane, region and organ system"
+    def free_form_objection(self, question: Question, beliefs: Beliefs, draft: Draft) -> Objection | None:
+        if question.intent.topic not in FACT_TOPICS and draft.kind not in self.thresholds:
+            return Cause.CANNOT_TELL, "cannot tell: the model is not reliable on this kind of question"
+        return self.standing_objection(question, beliefs, draft)
+
+    def standing_objection(self, question: Question, beliefs: Beliefs, draft: Draft) -> Objection | None:
+        """What no confidence overcomes: the free-form head is sure of things that it was never taught."""
+        if question.intent.topic in FACT_TOPICS:
+            return None
+        if _calls_it_normal(question, draft.guess):
+            return Cause.CANNOT_TELL, "cannot tell: finding nothing is no evidence that nothing is there"
+        taught = self.taught_words.get(lesson_of(question.intent, beliefs))
+        if taught is None or beliefs.of(*scene_of(beliefs)) < _SURE_SCENE:
+            return (
+                Cause.CANNOT_TELL,
+                "cannot tell: the model was not taught such questions on this sort of image",
             )
         unknown = next(
             (word for word in words_of(question.text) if word not in (*taught, *self.plain_words)), None
@@ -112,22 +117,15 @@ class Limits:
             )
         return None
 
-    def free_form_objection(self, question: Question, beliefs: Beliefs, draft: Draft) -> Objection | None:
-        if question.intent.topic in FACT_TOPICS:
-            return None
-        if draft.kind not in self.thresholds:
-            return Cause.CANNOT_TELL, "cannot tell: the model is not reliable on this kind of question"
-        if _calls_it_normal(question, draft.guess):
-            return Cause.CANNOT_TELL, "cannot tell: finding nothing is no evidence that nothing is there"
-        return self.untaught_objection(question, beliefs)
-
     def confidence_objection(self, draft: Draft) -> Objection | None:
         threshold = self.thresholds.get(draft.kind, 1.0)
+        if draft.guess in ("yes", "no"):
+            threshold = max(threshold, _SURE_YES_OR_NO)
         if draft.confidence >= threshold:
             return None
         return (
             Cause.UNSURE,
-            f"unsure: the best guess is {draft.confidence:.0%} likely, and {threshold:.0%} is needed",
+            f"unsure: the best guess is {int(100 * draft.confidence)}% likely, and {threshold:.0%} is needed",
         )
 
 

@@ -29,7 +29,7 @@ from radvqa.results import Answer, Cause, Labels, Pair
 
 if TYPE_CHECKING:
     from radvqa.model.adapted import AdaptedHead
-    from radvqa.model.generator import Generator
+    from radvqa.model.generating.generator import Generator
 
 VOCABULARY, ARRAYS = "vocabulary.json", "arrays.safetensors"
 
@@ -38,7 +38,7 @@ class Model:
     """Answers, labels and writes questions. Get one from `radvqa.load`; threads may share it."""
 
     def __init__(self, folder: Path, manifest: Manifest, threads: int | None = None) -> None:
-        self.folder, self.manifest, self._threads = folder, manifest, threads
+        self.folder, self.manifest = folder, manifest
         self.images = ImageReader(folder, manifest.settings["image_size"], threads)
         self._occluder = Occluder(self.images)
         self._arrays = load_file(folder / ARRAYS)
@@ -88,11 +88,16 @@ class Model:
 
         def answer(fact: str) -> Answer:
             draft = draft_label(fact, beliefs)
-            return draft.answer(self.limits.confidence_objection(draft) if good else declining.NOT_RADIOLOGY)
+            # Weighting and contrast are no surer than the modality that they refine.
+            needed = (
+                [draft, draft_label("modality", beliefs)] if fact in ("weighting", "contrast") else [draft]
+            )
+            doubt = next(filter(None, map(self.limits.confidence_objection, needed)), None)
+            return draft.answer(doubt if good else declining.NOT_RADIOLOGY)
 
         modality = beliefs.likeliest("modality").name
         return Labels(
-            *map(answer, ("modality", "plane", "region", "organ")),
+            **{fact: answer(fact) for fact in ("modality", "plane", "region", "organ")},
             weighting=answer("weighting") if modality == "mri" else None,
             contrast=answer("contrast") if modality in ("ct", "mri") else None,
         )
@@ -100,7 +105,7 @@ class Model:
     def generate(
         self, image: ImageSource, n: int = 5, category: str | None = None, seed: int = 0
     ) -> list[Pair]:
-        """Up to `n` questions with their answers, the same for the same seed. None for a non-radiology image."""
+        """Up to `n` questions with answers, the same for the same seed. Other pictures get an empty list."""
         return self._generator.generate(as_scan(image), n, category, seed)
 
     def explain(self, image: ImageSource, question: str) -> NDArray[np.float32]:
@@ -115,13 +120,11 @@ class Model:
 
     @cached_property
     def questions(self) -> QuestionReader:
-        return QuestionReader(self.folder, self._threads)
+        return QuestionReader(self.folder)
 
     @cached_property
     def free(self) -> FreeAnswerer:
-        return FreeAnswerer(
-            self.folder, self._vocabulary["answers"], self._vocabulary["diagnoses"], self._threads
-        )
+        return FreeAnswerer(self.folder, self._vocabulary["answers"], self._vocabulary["diagnoses"])
 
     @cached_property
     def blind_sight(self) -> Sight:
@@ -132,15 +135,17 @@ class Model:
     def beliefs(self, sight: Sight) -> Beliefs:
         return Beliefs.from_logits(sight.leaves, self._temperatures)
 
-    def is_radiology(self, sight: Sight) -> bool:
-        return bool(sight.radiology >= self.manifest.settings["least_radiology"])
+    def is_radiology(self, sight: Sight, header: Header | None = None) -> bool:
+        """With a header that states a modality, the pixels need only not say otherwise."""
+        least = self.manifest.settings["least_radiology"]
+        return bool(sight.radiology >= (min(least, 0) if header and header.modality else least))
 
     def answer(self, sight: Sight, header: Header, question: Question, style: str | None = None) -> Answer:
         beliefs, conflicts = declining.weigh_header(self.beliefs(sight), header)
         draft = self.draft(sight, beliefs, question, style)
         axes = {*(draft.meaning or AXES), *meaning_of(question.intent.premises)}
         objection = (
-            (None if self.is_radiology(sight) else declining.NOT_RADIOLOGY)
+            (None if self.is_radiology(sight, header) else declining.NOT_RADIOLOGY)
             or declining.scope_objection(question)
             or next((conflict for axis, conflict in conflicts.items() if axis in axes), None)
             or declining.premise_objection(question.intent, beliefs)
@@ -172,9 +177,9 @@ class Model:
 
     @cached_property
     def _generator(self) -> "Generator":
-        from radvqa.model.generator import Generator
+        from radvqa.model.generating.generator import Generator
 
-        return Generator(self, self._threads)
+        return Generator(self)
 
     @cached_property
     def _adapted(self) -> "AdaptedHead | None":

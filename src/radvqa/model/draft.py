@@ -14,7 +14,7 @@ Objection = tuple[Cause, str]
 
 @dataclass(frozen=True)
 class Draft:
-    """`kind` names its threshold. `meaning` is what the guess says of the facts, or, if not `affirms`, denies."""
+    """`kind` names its threshold. `meaning` is what the guess `affirms` of the facts, or else denies."""
 
     guess: str
     confidence: float

@@ -9,7 +9,11 @@ from radvqa.model.beliefs import Beliefs
 from radvqa.model.draft import Draft
 
 IMPLAUSIBLE = 0.1
-_DETAIL = 0.85  # a detail is added only while the whole answer stays this likely
+UNPROVEN = 0.95  # the confidence needed where validation data show nothing
+_DETAIL = 0.88  # a detail is added only while the whole answer stays this likely
+
+# The datasets have hardly any enhanced or fat-suppressed MRI of the body, and such images pass for T2.
+THIN_GROUND = "weighting or contrast of MRI outside the head"
 
 # What an open question takes for granted without saying so.
 _IMPLIED = {"weighting": "mri", CONTRAST_ROUTE: "contrast"}
@@ -62,10 +66,14 @@ def draft_label(fact: str, beliefs: Beliefs) -> Draft:
     return _best({value.text: meaning_of([value.name]) for value in primary_values(fact)}, beliefs, fact)
 
 
-def _best(meanings: dict[str, Meaning], beliefs: Beliefs, kind: str) -> Draft:
-    return Draft.best_of(
-        {text: beliefs.probability(meaning) for text, meaning in meanings.items()}, kind, meanings
-    )
+def _best(meanings: dict[str, Meaning], beliefs: Beliefs, topic: str) -> Draft:
+    chances = {text: beliefs.probability(meaning) for text, meaning in meanings.items()}
+    return Draft.best_of(chances, _kind(topic, beliefs), meanings)
+
+
+def _kind(topic: str, beliefs: Beliefs) -> str:
+    thin = topic in ("weighting", "contrast") and beliefs.of("mri") > 0.5 > beliefs.of("head")
+    return THIN_GROUND if thin else topic
 
 
 def _yes_or_no(intent: Intent, beliefs: Beliefs) -> Draft:
@@ -73,7 +81,14 @@ def _yes_or_no(intent: Intent, beliefs: Beliefs) -> Draft:
     affirms = holds > 0.5
     guess, other = ("yes", "no") if affirms != intent.negated else ("no", "yes")
     confidence = holds if affirms else 1 - beliefs.of(*intent.asked, loosely=True)
-    return Draft(guess, confidence, intent.topic, {other: 1 - confidence}, meaning_of(intent.asked), affirms)
+    return Draft(
+        guess,
+        confidence,
+        _kind(intent.topic, beliefs),
+        {other: 1 - confidence},
+        meaning_of(intent.asked),
+        affirms,
+    )
 
 
 def _choose(intent: Intent, beliefs: Beliefs) -> Draft:
@@ -82,7 +97,7 @@ def _choose(intent: Intent, beliefs: Beliefs) -> Draft:
     chances = {text: beliefs.probability(meaning) for text, meaning in meanings.items()}
     # Where no option is exactly right, a near one is the best guess: "coronal" for a frontal film.
     guess = VALUES[max(options, key=lambda name: beliefs.of(name) + beliefs.of(name, loosely=True) / 2)].text
-    return Draft(guess, chances.pop(guess), intent.topic, chances, meanings[guess])
+    return Draft(guess, chances.pop(guess), _kind(intent.topic, beliefs), chances, meanings[guess])
 
 
 def _with_details(draft: Draft, name: str, beliefs: Beliefs) -> Draft:
@@ -90,7 +105,7 @@ def _with_details(draft: Draft, name: str, beliefs: Beliefs) -> Draft:
         for detail in map(VALUES.__getitem__, names):
             meaning = both(draft.meaning or {}, meaning_of([detail.name]))
             confidence = beliefs.probability(meaning)
-            if confidence >= _DETAIL:
+            if confidence >= (UNPROVEN if _kind(detail.fact, beliefs) == THIN_GROUND else _DETAIL):
                 text = detail.text if detail.fact == "modality" else f"{draft.guess}, {detail.text}"
                 draft = replace(draft, guess=text, confidence=confidence, meaning=meaning)
                 break

@@ -47,16 +47,14 @@ def _kind(question: Question, guess: str) -> str:
 class FreeAnswerer:
     """`answers` has each output of the head as a dataset words it and as we do; several can mean the same."""
 
-    def __init__(
-        self, folder: Path, answers: Sequence[Sequence[str]], diagnoses: Sequence[str], threads: int | None
-    ) -> None:
-        self._graph = Graph(folder / GRAPH, threads)
+    def __init__(self, folder: Path, answers: Sequence[Sequence[str]], diagnoses: Sequence[str]) -> None:
+        self._graph = Graph(folder / GRAPH)
         self._wordings, self._texts = zip(*answers, strict=True)
         self._diagnoses = diagnoses
         self._closed = np.isin(self._texts, ("yes", "no"))
 
     def logits(self, question: Question, sight: Sight) -> list[Floats]:
-        """Those of the answers, of which only the ones of the question's form are finite, and of the diagnoses."""
+        """Those of the answers (finite only where they suit the question's form), and of the diagnoses."""
         answers, diagnoses = self._graph(question.words, sight.patches, sight.embedding)
         return [np.where(self._possible(question), answers, -np.inf), diagnoses]
 
@@ -86,7 +84,7 @@ class FreeAnswerer:
             return self._closed
         if question.intent.form == "choice":
             words = {"both", *re.findall(r"\w+", question.text)}
-            named = (
+            named: np.ndarray = (
                 np.array([words.issuperset(re.findall(r"\w+", text)) for text in self._texts]) & ~self._closed
             )
             if named.sum() > 2:

@@ -46,9 +46,9 @@ def clean_question(text: str) -> str:
 
 
 class QuestionReader:
-    def __init__(self, folder: Path, threads: int | None) -> None:
+    def __init__(self, folder: Path) -> None:
         self._tokenizer = open_tokenizer((folder / TOKENS).read_text(encoding="utf-8").splitlines())
-        self._graph = Graph(folder / GRAPH, threads)
+        self._graph = Graph(folder / GRAPH)
         self._remembered = lru_cache(maxsize=512)(self._read)
 
     def read(self, text: str) -> Question:
@@ -68,7 +68,7 @@ class QuestionReader:
 
 
 def decode_intent(sentence: Floats, roles: Floats) -> tuple[Intent, float]:
-    """`sentence` has the logits of topic, form and negation; `roles`, of each value as asked, then as premise."""
+    """From logits of topic, form and negation (`sentence`) and of values as asked, then as premises."""
     topics, forms = softmax(sentence[: len(TOPICS)]), softmax(sentence[len(TOPICS) : -1])
     topic, form = TOPICS[topics.argmax()], FORMS[forms.argmax()]
     as_asked, as_premise = roles.reshape(2, -1)

@@ -21,7 +21,8 @@ class Graph:
     would depend on its neighbours.
     """
 
-    def __init__(self, path: Path, threads: int | None) -> None:
+    def __init__(self, path: Path, threads: int | None = 1) -> None:
+        """One thread suits the small graphs; None means every core."""
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or 0
         options.log_severity_level = 3

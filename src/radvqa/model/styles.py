@@ -1,6 +1,6 @@
 """A dataset's words for an answer. They are chosen only among those that are true of the likeliest facts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,8 +10,11 @@ from radvqa.facts.intent import Intent
 from radvqa.facts.meaning import Meaning
 from radvqa.model.beliefs import Beliefs
 from radvqa.model.draft import Draft
+from radvqa.model.fact_answers import THIN_GROUND
 from radvqa.model.questions import Question
-from radvqa.model.runtime import Floats
+from radvqa.model.runtime import Floats, softmax
+
+STYLED = ", styled"  # marks the kinds whose confidence is that of the very words
 
 
 @dataclass(frozen=True)
@@ -63,35 +66,29 @@ class Style:
         if intent.form == "yes/no" or draft.meaning is None or not self.wordings:
             return draft
         chosen = draft.meaning if intent.form == "choice" else {}
-        scores = self.weights @ style_features(question, beliefs)
-        wording = self._best(scores, intent, beliefs.given(chosen), chosen)
-        if wording is None:
-            return draft
-        others = {
-            other.text: beliefs.probability(other.meaning)
-            for other in self.wordings
-            if context_of(intent) in other.contexts and _exclude_each_other(wording.meaning, other.meaning)
-        }
-        # A dataset may answer "which part of the body" with an organ system, which is harder to tell.
-        kind = next((axis for axis in ("organ", "region") if axis in wording.meaning), draft.kind)
-        kind = kind if intent.topic in ("organ", "region") else draft.kind
-        confidence = beliefs.probability(wording.meaning)
-        return replace(
-            draft,
-            guess=wording.text,
-            confidence=confidence,
-            kind=kind,
-            others=others,
-            meaning=wording.meaning,
-        )
-
-    def _best(self, scores: Floats, intent: Intent, beliefs: Beliefs, chosen: Meaning) -> Wording | None:
-        fits = fitting(self.wordings, context_of(intent), beliefs.likeliest_leaves())
+        fits = fitting(self.wordings, context_of(intent), beliefs.given(chosen).likeliest_leaves())
         # A choice is answered with the option itself, never with something narrower.
         fits &= [
             all(held <= w.meaning.get(axis, set()) for axis, held in chosen.items()) for w in self.wordings
         ]
-        return self.wordings[np.where(fits, scores, -np.inf).argmax()] if fits.any() else None
+        if not fits.any():
+            return draft
+        usage = softmax(np.where(fits, self.weights @ style_features(question, beliefs), -np.inf))
+        wording = self.wordings[usage.argmax()]
+        others = {
+            other.text: beliefs.probability(other.meaning) * (share if fit else 1)
+            for other, fit, share in zip(self.wordings, fits, usage, strict=True)
+            if fit
+            or (context_of(intent) in other.contexts and _exclude_each_other(wording.meaning, other.meaning))
+        }
+        # A dataset may answer "which part of the body" with an organ system, which is harder to tell.
+        kind = "organ" if intent.topic == "region" and "organ" in wording.meaning else draft.kind
+        kind = kind if kind == THIN_GROUND else kind + STYLED
+        # The answer must be true, and be in these very words.
+        confidence = float(others.pop(wording.text))
+        return Draft(
+            wording.text, confidence, kind, {t: float(p) for t, p in others.items()}, wording.meaning
+        )
 
 
 def _exclude_each_other(first: Meaning, second: Meaning) -> bool:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NoReturn, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -34,7 +34,7 @@ class Training(Generic[Batch]):
     """One run. `batches` gives an epoch's batches, drawing its randomness from PyTorch's generator.
 
     With `validate`, the model ends with the weights of its lowest validation loss. A plateau `scheduler`
-    steps on that loss, any other on every batch. With `checkpoint`, a stopped run goes on from its last epoch.
+    steps on that loss, any other on every batch. With `checkpoint`, a stopped run goes on.
     """
 
     name: str
@@ -73,7 +73,7 @@ class Training(Generic[Batch]):
         self.model.eval()
         return history
 
-    def _train_epoch(self, progress: "tqdm[object]") -> float:
+    def _train_epoch(self, progress: "tqdm[NoReturn]") -> float:
         self.model.train()
         losses = []
         for batch in self.batches():
@@ -130,7 +130,7 @@ class Training(Generic[Batch]):
 
 def shuffled_batches(count: int, size: int) -> list[Tensor]:
     """Indices of `count` rows in random batches."""
-    return list(torch.randperm(count).split(size))
+    return list(torch.split(torch.randperm(count), size))
 
 
 def warmup_cosine(optimizer: torch.optim.Optimizer, steps: int) -> LRScheduler:

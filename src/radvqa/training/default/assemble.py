@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from tqdm import tqdm
 
 from radvqa.images import model_input, read_image
@@ -74,7 +74,7 @@ def assemble(
 
     def model_so_far() -> Model:
         (folder / VOCABULARY).write_text(json.dumps(vocabulary), encoding="utf-8")
-        save_file(arrays, folder / ARRAYS)
+        (folder / ARRAYS).write_bytes(save(arrays))
         return Model(folder, Manifest(FORMAT_VERSION, "default", settings, {}, {}), torch.get_num_threads())
 
     settings["temperatures"] = calibrate.fit_temperatures(model_so_far(), validation, sights, vocabularies)
@@ -82,7 +82,7 @@ def assemble(
     beliefs = {image: model.beliefs(sight) for image, sight in seen.items()}
     prior = Beliefs.mean(beliefs.values()).axes
     arrays["prior"] = np.concatenate([settings["temperatures"][axis] * np.log(prior[axis]) for axis in prior])
-    vocabulary["taught_words"] = calibrate.taught_words(train, beliefs)
+    vocabulary["taught_words"] = calibrate.taught_words(model, train, beliefs)
     for name in dict.fromkeys(row.dataset for row in train):
         style = fit_style(model, [row for row in train if row.dataset == name], beliefs)
         vocabulary["styles"][name] = [wording.to_dict() for wording in style.wordings]

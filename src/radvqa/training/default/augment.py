@@ -13,7 +13,7 @@ from radvqa.training.default.vision import IMAGE_SIZE
 
 
 class Augmenter:
-    """`strength` scales every change. Only images marked as `sideless` are ever mirrored."""
+    """`strength` scales every change. Only `sideless` images are mirrored, and `reversible` ones inverted."""
 
     def __init__(self, device: torch.device, strength: float = 1.0) -> None:
         self.device, self.strength = device, strength
@@ -21,9 +21,12 @@ class Augmenter:
         self.overlays = torch.from_numpy(np.stack([_overlay(rng) for _ in range(256)])).to(device)
         self.ramp = torch.linspace(0, 1, IMAGE_SIZE, device=device)
 
-    def __call__(self, pixels: Tensor, sideless: Tensor) -> Tensor:
+    def __call__(self, pixels: Tensor, sideless: Tensor, reversible: Tensor) -> Tensor:
         """From (batch, row, column, colour) bytes of any size to floats in 0..255 of the model's size."""
         pictures = pixels.permute(0, 3, 1, 2) / 255
+        pictures = torch.where(
+            reversible.view(-1, 1, 1, 1) & self._sometimes(pictures, 0.25), 1 - pictures, pictures
+        )
         pictures = self._cover(self._degrade(self._move(self._window(pictures), sideless)))
         return 255 * pictures.clamp(0, 1).permute(0, 2, 3, 1)
 

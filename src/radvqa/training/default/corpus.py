@@ -1,25 +1,25 @@
 """Everything that tuning the image encoder reads, as tensors."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
 from tqdm import tqdm
 
 from radvqa.facts.meaning import Meaning
-from radvqa.facts.vocabulary import AXES
+from radvqa.facts.vocabulary import AXES, matching_leaves
 from radvqa.images import model_input, read_image
-from radvqa.training.default.free_rows import FreeRow, free_rows, names_diagnosis
+from radvqa.training.default.free_rows import free_rows, names_diagnosis
 from radvqa.training.default.other_pictures import other_pictures
 from radvqa.training.default.rows import Row, image_facts
 from radvqa.training.default.text import QuestionEncoder
 
 STORED_SIZE = 280  # larger than the model's input, so that a zoom loses no detail
-_OTHER_SHARE = 0.5
+_OTHER_SHARE = 0.6
+_REVERSIBLE = matching_leaves("acquisition", "nuclear/* angiogram/* fluoroscopy/*")
 _SIDELESS = {"plane": {"sagittal", "lateral"}, "region": {"arm", "leg"}}
 
 
@@ -52,11 +52,11 @@ class Corpus:
         self.radiology = (torch.arange(len(self.pixels)) < len(paths)).float().to(device)
 
         facts = image_facts(rows)
-        known = [facts[image_id] for image_id in paths] + len(others) * [{}]
+        known: list[Meaning] = [facts[image_id] for image_id in paths] + len(others) * [{}]
         self.allowed = torch.tensor([allowed_leaves(meaning) for meaning in known], device=device)
         self.sideless = torch.tensor([_is_sideless(meaning) for meaning in known], device=device)
 
-        index_of = {name: index for index, name in enumerate(vocabularies.diagnoses)}
+        index_of = _positions(vocabularies.diagnoses)
         diagnosis = {
             row.example.image_id: index_of.get(row.answer, -1) for row in rows if names_diagnosis(row)
         }
@@ -64,32 +64,24 @@ class Corpus:
             [diagnosis.get(i, -1) for i in paths] + len(others) * [-1], device=device
         )
 
-        self.free = free_rows(rows, seed=0)
-        self.rows_of_image: list[list[int]] = [[] for _ in self.pixels]
-        position = {image_id: index for index, image_id in enumerate(paths)}
-        for index, row in enumerate(self.free):
-            self.rows_of_image[position[row.image_id]].append(index)
-        self._encode_free(self.free, vocabularies, encoder, device)
+        self.reversible = torch.tensor([_is_reversible(meaning) for meaning in known], device=device)
 
-    def _encode_free(
-        self,
-        rows: Sequence[FreeRow],
-        vocabularies: Vocabularies,
-        encoder: QuestionEncoder,
-        device: torch.device,
-    ) -> None:
-        questions = {text: index for index, text in enumerate(dict.fromkeys(row.question for row in rows))}
-        ids = encoder.tokenize(list(questions) or ["?"]).to(device)
+        self.free = free_rows(rows, seed=0)
+        texts = dict.fromkeys(text for row in self.free for text in row.questions)
+        ids = encoder.tokenize(list(texts) or ["?"]).to(device)
         self.word_mask = ids != 0
         with torch.no_grad():
-            self.words = torch.cat([encoder.words(part, part != 0).half() for part in ids.split(256)])
-        self.question = torch.tensor(
-            [questions[row.question] for row in rows], device=device, dtype=torch.long
-        )
-        index_of = {answer: index for index, answer in enumerate(vocabularies.answers)}
-        self.answer = torch.tensor(
-            [index_of.get(row.answer, -1) for row in rows], device=device, dtype=torch.long
-        )
+            self.words = torch.cat([encoder.words(part, part != 0).half() for part in torch.split(ids, 256)])
+        question_of, answer_of, image_of = map(_positions, (texts, vocabularies.answers, paths))
+        # For each image, each of its rows as the wordings of its question and its answer.
+        self.rows_of_image: list[list[tuple[list[int], int]]] = [[] for _ in self.pixels]
+        for row in self.free:
+            wordings = [question_of[text] for text in row.questions]
+            self.rows_of_image[image_of[row.image_id]].append((wordings, answer_of.get(row.answer, -1)))
+
+
+def _positions(items: Iterable[Hashable]) -> dict[Hashable, int]:
+    return {item: index for index, item in enumerate(items)}
 
 
 def read_pixels(paths: Sequence[Path], size: int) -> np.ndarray:
@@ -105,3 +97,8 @@ def allowed_leaves(meaning: Meaning) -> list[bool]:
 def _is_sideless(meaning: Meaning) -> bool:
     """No question can ask for left or right on it, so it may be mirrored."""
     return any(axis in meaning and meaning[axis] <= leaves for axis, leaves in _SIDELESS.items())
+
+
+def _is_reversible(meaning: Meaning) -> bool:
+    """Such images are shown both as black on white and as white on black."""
+    return "acquisition" in meaning and meaning["acquisition"] <= _REVERSIBLE

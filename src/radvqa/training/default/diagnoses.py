@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from radvqa.training.default.layers import whitening_of
+
 _SHRINKAGE = 0.03
 
 
@@ -14,9 +16,7 @@ class DiagnosisHead(nn.Module):
         self.count = count
         self.mean = nn.Parameter(embeddings.mean(0))
         centred = embeddings - self.mean
-        # Whitening gives the rare directions, which tell cases apart, as much say as modality and plane.
-        variances, directions = torch.linalg.eigh(centred.T @ centred / len(centred))
-        whitening = directions / (variances.clamp(0) + _SHRINKAGE * variances.mean() + 1e-6).sqrt()
+        whitening = whitening_of(centred, _SHRINKAGE)
         voters = (labels >= 0) if (labels >= 0).any() else torch.ones_like(labels, dtype=torch.bool)
         self.similarity = nn.Parameter(whitening @ functional.normalize(centred[voters] @ whitening).T)
         self.register_buffer("labels", labels[voters].clamp(0)[None])

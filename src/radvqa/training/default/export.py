@@ -25,8 +25,8 @@ def export_graph(
         warnings.simplefilter("ignore")
         full = Path(folder) / "float.onnx"
         torch.onnx.export(
-            module.eval(), tuple(inputs.values()), full, input_names=list(inputs), opset_version=20, dynamo=False,
-            dynamic_axes={varying: {1: "length"}} if varying else None,
+            module.eval(), tuple(inputs.values()), full, input_names=list(inputs), opset_version=20,
+            dynamo=False, dynamic_axes={varying: {1: "length"}} if varying else None,
         )  # fmt: skip
         logging.disable(logging.WARNING)
         try:

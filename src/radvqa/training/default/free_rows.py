@@ -10,17 +10,40 @@ from radvqa.facts.intent import FACT_TOPICS
 from radvqa.facts.wordings import patient_sides
 from radvqa.model.free_form import NAMED_DIAGNOSIS, asks_if_normal
 from radvqa.model.questions import clean_question
-from radvqa.results import Form
 from radvqa.training.default.rows import Row
+
+_ENDING = r"(?: in (?:the|this) (?:image|picture))?\?"
+# The datasets have few wordings of these, and people have many.
+_REWRITES = {
+    r"(?:does the picture contain|(?:are/)?is there(?: an?)?|does the(?=.* (?:appear|exist)))"
+    r" ([\w ]+?)(?: appear| exist)?": (
+        "is the {} visible", "can you see the {}", "is the {} in this image", "does this scan show the {}",
+        "are the {} shown here", "is there a {} in this slice", "do you see the {}", "is the {} present",
+        "does the picture contain {}", "is the {} in view", "can the {} be seen on this image",
+        "does this image include the {}", "does the {} appear in the image",
+    ),
+    r"how many (?:existing )?(\w+)(?: are shown| are there| have existed)?": (
+        "how many {} are visible", "how many {} can you see", "how many {} are there", "count the {}",
+        "what is the number of {} in this scan", "how many {} does this image show",
+        "how many {} in this image",
+    ),
+    r"where is(?:/are)? the ([\w -]+?)(?: located| existing)?": (
+        "where is the {}", "where is the {} located", "where can the {} be seen", "locate the {}",
+        "what is the location of the {}", "where is the {} in this scan",
+    ),
+    r"what is the largest (organ)": (
+        "which {} is the largest", "what is the biggest {} here", "which is the largest {} in this scan",
+        "name the largest {} shown",
+    ),
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
 class FreeRow:
-    """`wording` is the answer as published; `text`, as we say it."""
+    """`questions` all ask the same. `wording` is the answer as published; `text`, as we say it."""
 
     image_id: str
-    question: str
-    form: Form
+    questions: tuple[str, ...]
     wording: str
     text: str
 
@@ -39,9 +62,21 @@ def free_rows(rows: Sequence[Row], seed: int) -> list[FreeRow]:
         text = patient_sides(example.question, wording) if row.dataset == slake.NAME else wording
         if text != wording and re.search("left|right", example.question):
             continue  # The options are the picture's sides.
-        for question in (example.question, *example.rewrites):
-            result.append(FreeRow(example.image_id, clean_question(question), row.intent.form, wording, text))
+        published = [clean_question(question) for question in (example.question, *example.rewrites)]
+        ours = rewrites(row)
+        # The published wording stays at least half of those drawn.
+        result.append(FreeRow(example.image_id, (*published * max(1, len(ours)), *ours), wording, text))
     return result + _abnormal_counterparts(rows, seed)
+
+
+def rewrites(row: Row) -> list[str]:
+    """Our own wordings of a row's question, if it is of a common sort."""
+    if row.intent.topic not in ("anatomy", "count", "position", "size"):
+        return []
+    for pattern, templates in _REWRITES.items():
+        if match := re.fullmatch(pattern + _ENDING, clean_question(row.example.question)):
+            return [template.format(match[1].replace("brian", "brain")) + "?" for template in templates]
+    return []
 
 
 def names_diagnosis(row: Row) -> bool:
@@ -59,5 +94,5 @@ def _abnormal_counterparts(rows: Sequence[Row], seed: int) -> list[FreeRow]:
             question = clean_question(row.example.question)
             abnormal = "no" if asks_if_normal(question) else "yes"
             if row.answer != abnormal:
-                result.append(FreeRow(rng.choice(diagnosed), question, "yes/no", abnormal, abnormal))
+                result.append(FreeRow(rng.choice(diagnosed), (question,), abnormal, abnormal))
     return result

@@ -28,6 +28,13 @@ def half_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
+def whitening_of(centred: Tensor, shrinkage: float) -> Tensor:
+    """A map that gives the rare directions, which tell cases apart, as much say as modality and plane."""
+    variances, directions = torch.linalg.eigh(centred.T @ centred / len(centred))
+    whitening: Tensor = directions / (variances.clamp(0) + shrinkage * variances.mean() + 1e-6).sqrt()
+    return whitening
+
+
 def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor | None = None) -> Tensor:
     width = int(query.shape[-1])
     query, key, value = (
@@ -54,8 +61,9 @@ class Block(nn.Module):
         tokens = self.norm1(
             tokens + functional.dropout(self._attention(tokens, mask), self.drop, self.training)
         )
-        tokens = self.norm2(tokens + functional.dropout(self._feed_forward(tokens), self.drop, self.training))
-        return tokens
+        thought = functional.dropout(self._feed_forward(tokens), self.drop, self.training)
+        result: Tensor = self.norm2(tokens + thought)
+        return result
 
     def _attention(self, tokens: Tensor, mask: Tensor | None) -> Tensor:
         query, key, value = self.qkv(tokens).split(self.project.in_features, dim=-1)

@@ -1,4 +1,4 @@
-"""Pictures that are not radiology images: crops of scikit-image's photographs, and drawn ones."""
+"""Pictures that are not radiology images: crops of photographs that libraries ship, and drawn ones."""
 
 import random
 import string
@@ -6,8 +6,13 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont, ImageOps
 
+_ELSEWHERE = {
+    "china.jpg": files("sklearn.datasets") / "images",
+    "flower.jpg": files("sklearn.datasets") / "images",
+    "grace_hopper.jpg": files("matplotlib") / "mpl-data" / "sample_data",
+}
 _PHOTOGRAPHS = (
     *(
         "astronaut.png",
@@ -21,7 +26,15 @@ _PHOTOGRAPHS = (
     *("grass.png", "gravel.png", "hubble_deep_field.jpg", "ihc.png", "logo.png", "moon.png", "horse.png"),
     *("motorcycle_left.png", "page.png", "retina.jpg", "rocket.jpg", "text.png"),
 )
-_SCENES = ("astronaut.png", "camera.png", "chelsea.png", "coffee.png", "motorcycle_left.png", "rocket.jpg")
+_SCENES = (
+    "astronaut.png",
+    "camera.png",
+    "chelsea.png",
+    "coffee.png",
+    "motorcycle_left.png",
+    "rocket.jpg",
+    *_ELSEWHERE,
+)
 _SIDE = 320
 
 Colour = tuple[int, int, int]
@@ -30,16 +43,8 @@ Colour = tuple[int, int, int]
 def other_pictures(count: int, size: int, seed: int) -> np.ndarray:
     rng = random.Random(seed)
     makers = (
-        _photograph,
-        _photograph,
-        _photograph,
-        _cut_out,
-        _cut_out,
-        _shapes,
-        _page,
-        _chart,
-        _noise,
-        _wash,
+        *(_photograph, _photograph, _photograph, _cut_out, _object, _object, _lit_solid),
+        *(_shapes, _page, _chart, _noise, _wash),
     )
     pictures = []
     for _ in range(count):
@@ -55,7 +60,7 @@ def other_pictures(count: int, size: int, seed: int) -> np.ndarray:
 
 @cache
 def _open(name: str) -> Image.Image:
-    with (files("skimage.data") / name).open("rb") as file:
+    with (_ELSEWHERE.get(name, files("skimage.data")) / name).open("rb") as file:
         return Image.open(file).convert("RGB")
 
 
@@ -89,6 +94,42 @@ def _cut_out(rng: random.Random) -> Image.Image:
         ImageDraw.Draw(outline).ellipse((*margins[:2], _SIDE - margins[2], _SIDE - margins[3]), fill=255)
     ground = _canvas(rng) if rng.random() < 0.5 else Image.new("RGB", outline.size)
     return Image.composite(rng.choice((_photograph, _photograph, _shapes))(rng), ground, outline)
+
+
+def _outline(rng: random.Random) -> Image.Image:
+    """A soft, irregular blob near the middle, from 0 outside to 255 at its core."""
+    layer = Image.new("L", (_SIDE, _SIDE))
+    for _ in range(rng.randint(1, 6)):
+        ends = [(rng.gauss(_SIDE / 2, 55), rng.gauss(_SIDE / 2, 55)) for _ in range(3)]
+        ImageDraw.Draw(layer).line(ends, 255, rng.randint(15, 110), joint="curve")
+    return layer.filter(ImageFilter.BoxBlur(rng.uniform(4, 14)))
+
+
+def _object(rng: random.Random) -> Image.Image:
+    """The bright parts of a photograph, or an irregular piece of it, on black."""
+    picture = _photograph(rng)
+    if rng.random() < 0.4:
+        brightness = ImageOps.equalize(picture.convert("L").filter(ImageFilter.BoxBlur(rng.uniform(1, 8))))
+        mask = ImageChops.multiply(brightness, _outline(rng).point(lambda value: 8 * value))
+    else:
+        mask = _outline(rng)
+    return Image.composite(
+        picture, Image.new("RGB", picture.size), mask.point(lambda value: 12 * (value - 118))
+    )
+
+
+def _lit_solid(rng: random.Random) -> Image.Image:
+    """A smooth, shaded thing on black, as in a drawing or a product photograph."""
+    outline = _outline(rng)
+    down, across = np.gradient(
+        np.asarray(outline.filter(ImageFilter.GaussianBlur(rng.uniform(3, 12))), float)
+    )
+    light = rng.uniform(90, 200) + rng.uniform(-25, 25) * down + rng.uniform(-25, 25) * across
+    solid = Image.fromarray(light.clip(0, 255).astype(np.uint8)).convert("RGB")
+    solid = Image.blend(solid, rng.choice((_photograph, _shapes))(rng), rng.uniform(0, 0.5))
+    return Image.composite(
+        solid, Image.new("RGB", solid.size), outline.point(lambda value: 255 * (value > 127))
+    )
 
 
 def _shapes(rng: random.Random) -> Image.Image:
@@ -125,7 +166,9 @@ def _chart(rng: random.Random) -> Image.Image:
         draw.rectangle((x, y, x + rng.uniform(10, 70), rng.choice((y + 25, _SIDE))), _colour(rng), "gray")
     for _ in range(rng.randint(1, 4)):
         points = _points(rng, rng.randint(2, 30))
-        draw.line(sorted(points) if rng.random() < 0.7 else points, _colour(rng), rng.randint(1, 3))
+        if rng.random() < 0.7:
+            points.sort()
+        draw.line(points, _colour(rng), rng.randint(1, 3))
     for place in _points(rng, rng.randint(0, 8)):
         _write(picture, rng, place, 1, 11)
     return picture

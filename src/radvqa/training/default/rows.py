@@ -75,7 +75,7 @@ def image_facts(rows: Iterable[Row]) -> dict[str, Meaning]:
     regions = _model_labelled_regions()
     facts = {}
     for image_id, said in statements.items():
-        known = reduce(_reconcile, said, {})
+        known = reduce(_reconcile, said)
         organs = known.get("organ", frozenset())
         region = regions.get(image_id) or (len(organs) == 1 and _REGION_OF_ORGAN.get(min(organs)))
         facts[image_id] = _reconcile(known, {"region": frozenset(region.split("+"))}) if region else known

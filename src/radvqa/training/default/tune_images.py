@@ -1,5 +1,6 @@
 """Tune the teachers on the facts, then the small encoder on the facts, the questions and the teachers."""
 
+import random
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -8,16 +9,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from radvqa.facts.vocabulary import AXES
 from radvqa.training.default.augment import Augmenter
-from radvqa.training.default.layers import half_precision
 from radvqa.training.default.corpus import Corpus, Vocabularies
 from radvqa.training.default.free_head import FreeHead
+from radvqa.training.default.imitation import Imitation
+from radvqa.training.default.layers import half_precision
 from radvqa.training.default.settings import Settings
-from radvqa.training.default.vision import Dino, ImageModel, Seen, teacher_backbone
+from radvqa.training.default.vision import AXIS_SIZES, Dino, ImageModel, Seen, teacher_backbone
 from radvqa.training.loop import History, Training, warmup_cosine
 
-AXIS_SIZES = [len(leaves) for leaves in AXES.values()]
 _HEAD_RATE, _LAYER_DECAY = 7e-4, 0.82
 _WRONG_LABELS = 0.02  # caps what one wrong label can cost
 _EVENNESS = 0.03  # spreads belief over the leaves that no label tells apart
@@ -41,11 +41,14 @@ def tune_teacher(
     augment = Augmenter(corpus.pixels.device, settings.augmentation)
 
     def loss(batch: Tensor) -> Tensor:
-        pixels = augment(corpus.pixels[batch], corpus.sideless[batch])
+        batch = batch.to(corpus.pixels.device, non_blocking=True)
+        pixels = augment(corpus.pixels[batch], corpus.sideless[batch], corpus.reversible[batch])
         with half_precision(pixels.device):
             return _label_loss(teacher, teacher(pixels), corpus, batch)
 
     _fit(f"teacher {Path(name).name}", teacher, loss, corpus, settings, checkpoint, teaching=True)
+    if corpus.pixels.is_cuda:
+        teacher.backbone.bfloat16()  # autocast would convert frozen weights again on every step
     return teacher.requires_grad_(False)
 
 
@@ -54,11 +57,11 @@ def tune_student(
 ) -> History:
     device = corpus.pixels.device
     augment = Augmenter(device, settings.augmentation)
-    width = student.image.facts.in_features
-    adapters = nn.ModuleList(nn.Linear(width, teacher.facts.in_features) for teacher in teachers)
+    imitation = Imitation(student.image, teachers, corpus.pixels, settings.imitation)
 
-    def loss(batch: Tensor) -> Tensor:
-        pixels = augment(corpus.pixels[batch], corpus.sideless[batch])
+    def loss(images: Tensor) -> Tensor:
+        batch = images.to(device, non_blocking=True)
+        pixels = augment(corpus.pixels[batch], corpus.sideless[batch], corpus.reversible[batch])
         if teachers:
             # Blends of two images have no label, but show the student more of what the teachers know.
             some = pixels[: int(settings.blended_share * len(batch))]
@@ -69,12 +72,12 @@ def tune_student(
             seen = student.image(pixels)
             labelled = Seen(*(part[: len(batch)] for part in seen))
             total = _label_loss(student.image, labelled, corpus, batch)
-            total += 1.5 * _free_loss(student.free, labelled.patches, corpus, batch)
+            total += 1.5 * _free_loss(student.free, labelled.patches, corpus, images)
             if teachers:
-                total += _imitation_loss(student.image, seen, teachers, adapters, pixels, settings.imitation)
+                total += imitation.loss(seen, pixels)
         return total
 
-    trained = nn.ModuleDict({"student": student, "adapters": adapters}).to(device)
+    trained = nn.ModuleDict({"student": student, "adapters": imitation.adapters}).to(device)
     return _fit("image encoder", trained, loss, corpus, settings, checkpoint, teaching=False)
 
 
@@ -88,19 +91,21 @@ def _fit(
     *,
     teaching: bool,
 ) -> History:
-    epochs, rate = (
-        (settings.teacher_epochs, settings.teacher_rate) if teaching else (settings.epochs, settings.rate)
+    epochs, rate, batch_size = (
+        (settings.teacher_epochs, settings.teacher_rate, settings.teacher_batch_size)
+        if teaching
+        else (settings.epochs, settings.rate, settings.batch_size)
     )
     # Few images have free-form questions, so the student sees those twice an epoch.
     questioned = [index for index, rows in enumerate(corpus.rows_of_image) if len(rows) > 2 and not teaching]
     images = torch.tensor([*range(corpus.image_count), *questioned])
-    others = corpus.image_count // 10
+    others = corpus.image_count // 8
 
     def batches() -> Iterator[Tensor]:
         chosen = torch.cat([images, torch.randint(corpus.image_count, len(corpus.pixels), (others,))])
         yield from chosen[torch.randperm(len(chosen))].tensor_split(steps)
 
-    steps = max(1, (len(images) + others) // settings.batch_size)
+    steps = max(1, (len(images) + others) // batch_size)
     optimizer = torch.optim.AdamW(_rate_groups(model, rate), weight_decay=0.05, fused=True)
     return Training(
         name, model, optimizer, batches, loss, epochs, settings.seed,
@@ -130,7 +135,9 @@ def _label_loss(model: ImageModel, seen: Seen, corpus: Corpus, batch: Tensor) ->
     radiology = corpus.radiology[batch]
     total = functional.binary_cross_entropy_with_logits(seen.radiology, radiology)
     for logits, allowed in zip(
-        seen.leaves.split(AXIS_SIZES, 1), corpus.allowed[batch].split(AXIS_SIZES, 1), strict=True
+        torch.split(seen.leaves, AXIS_SIZES, 1),
+        torch.split(corpus.allowed[batch], AXIS_SIZES, 1),
+        strict=True,
     ):
         unevenness = -(logits.log_softmax(-1) * allowed).sum(-1) / allowed.sum(-1)
         total = total + (set_loss(logits, allowed) + _EVENNESS * unevenness).mean()
@@ -141,44 +148,15 @@ def _label_loss(model: ImageModel, seen: Seen, corpus: Corpus, batch: Tensor) ->
 
 
 def _free_loss(head: FreeHead, patches: Tensor, corpus: Corpus, batch: Tensor) -> Tensor:
-    pairs = [
-        (place, rows[index])
+    rng = random.Random(int(torch.randint(2**31, ())))
+    drawn = [
+        (place, rng.choice(wordings), answer)
         for place, rows in enumerate(corpus.rows_of_image[image] for image in batch.tolist())
-        for index in torch.randperm(len(rows))[:_QUESTIONS_AN_IMAGE].tolist()
+        for wordings, answer in rng.sample(rows, min(len(rows), _QUESTIONS_AN_IMAGE))
     ]
-    if not pairs:
+    if not drawn:
         return patches.new_zeros(())
-    places, rows = torch.tensor(pairs).T.to(patches.device)
-    shown = torch.rand(len(pairs), 1, 1, device=patches.device) > _WITHHELD_SHARE
-    questions = corpus.question[rows]
+    places, questions, answers = torch.tensor(drawn).to(patches.device, non_blocking=True).T
+    shown = torch.rand(len(drawn), 1, 1, device=patches.device) > _WITHHELD_SHARE
     logits = head(corpus.words[questions].float(), patches[places] * shown, corpus.word_mask[questions])
-    return functional.cross_entropy(logits, corpus.answer[rows], label_smoothing=0.03)
-
-
-def _imitation_loss(
-    model: ImageModel,
-    seen: Seen,
-    teachers: Sequence[ImageModel],
-    adapters: nn.ModuleList,
-    pixels: Tensor,
-    weight: float,
-) -> Tensor:
-    def beliefs(network: ImageModel, result: Seen) -> list[Tensor]:
-        return [*result.leaves.split(AXIS_SIZES, 1), network.diagnosis_logits(result.embedding)]
-
-    with torch.no_grad():
-        lessons = [teacher(pixels) for teacher in teachers]
-        targets = zip(*map(beliefs, teachers, lessons), strict=True)
-        agreed = [torch.stack(logits).softmax(-1).mean(0) for logits in targets]
-    total = sum(
-        map(functional.cross_entropy, beliefs(model, seen), agreed), torch.zeros((), device=pixels.device)
-    )
-    for adapter, lesson in zip(adapters, lessons, strict=True):
-        # Centred, because what all embeddings share teaches nothing.
-        target = lesson.embedding - lesson.embedding.mean(0)
-        total += (
-            weight
-            / len(teachers)
-            * (1 - functional.cosine_similarity(adapter(seen.embedding), target)).mean()
-        )
-    return total
+    return functional.cross_entropy(logits, answers, label_smoothing=0.03)

@@ -10,6 +10,7 @@ from torch.nn import functional
 from radvqa.facts.intent import FORMS, OUT_OF_SCOPE, TOPICS, Intent
 from radvqa.facts.vocabulary import VALUES
 from radvqa.model.questions import clean_question
+from radvqa.training.default.free_rows import free_rows
 from radvqa.training.default.layers import half_precision
 from radvqa.training.default.rows import Row
 from radvqa.training.default.settings import Settings
@@ -26,7 +27,9 @@ Labelled = tuple[str, Intent]
 def new_encoder(rows: Sequence[Row], settings: Settings) -> QuestionEncoder:
     torch.manual_seed(settings.seed)
     ours = [text for text, _ in sample_questions(min(_VOCABULARY_SAMPLE, settings.questions_an_epoch), 0)]
-    theirs = [text for row in rows for text in (row.example.question, *row.example.rewrites)]
+    theirs = [row.example.question for row in rows] + [
+        text for row in free_rows(rows, 0) for text in row.questions
+    ]
     return QuestionEncoder(settings.text_model, [*ours, *theirs])
 
 
@@ -43,13 +46,13 @@ def tune_questions(
         ]
         # Questions of like length share a batch, which halves the padding.
         lengths = torch.tensor([len(text) for text, _ in questions]) * (1 + 0.5 * torch.rand(len(questions)))
-        groups = lengths.argsort().split(_BATCH_SIZE)
+        groups = torch.split(lengths.argsort(), _BATCH_SIZE)
         for group in torch.randperm(len(groups)).tolist():
             yield [questions[index] for index in groups[group].tolist()]
 
     heads = [*encoder.sentence.parameters(), *encoder.roles.parameters()]
     optimizer = torch.optim.AdamW(
-        [{"params": encoder.tuned.parameters()}, {"params": heads, "lr": _HEAD_RATE}], _RATE
+        [{"params": [*encoder.tuned.parameters()], "lr": _RATE}, {"params": heads, "lr": _HEAD_RATE}], _RATE
     )
     return Training(
         "question encoder", encoder, optimizer, batches, lambda batch: _loss(encoder, batch),
@@ -74,12 +77,10 @@ def _loss(encoder: QuestionEncoder, batch: Sequence[Labelled]) -> Tensor:
         device=device,
     )
     role_logits = functional.pad(roles.view(len(batch), 2, -1), (0, 0, 0, 1))
-    details = (
+    details: Tensor = (
         functional.cross_entropy(sentence[:, len(TOPICS) : -1], form, reduction="none")
         + functional.binary_cross_entropy_with_logits(sentence[:, -1], negated.float(), reduction="none")
         + functional.cross_entropy(role_logits, role, reduction="none").sum(1)
     )
-    return (
-        functional.cross_entropy(sentence[:, : len(TOPICS)], topic, label_smoothing=0.02)
-        + (details * in_scope).mean()
-    )
+    topic_loss = functional.cross_entropy(sentence[:, : len(TOPICS)], topic, label_smoothing=0.02)
+    return topic_loss + torch.mean(details * in_scope)

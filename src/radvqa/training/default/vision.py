@@ -13,11 +13,12 @@ from radvqa.facts.vocabulary import AXES, VALUES
 from radvqa.training.default.layers import HEAD_WIDTH, Block, pretrained_file, pretrained_weights
 
 IMAGE_SIZE = 224
+AXIS_SIZES = [len(leaves) for leaves in AXES.values()]
 _MEAN, _DEVIATION = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
 
 
 class Dino(nn.Module):
-    """DINOv2. Averaging each 2 x 2 group of patches after `merge_after` blocks makes the rest 4 times cheaper."""
+    """DINOv2. Averaging 2 x 2 patches after `merge_after` blocks makes the rest four times cheaper."""
 
     def __init__(self, name: str, merge_after: int | None = None, drop: float = 0.1) -> None:
         super().__init__()
@@ -34,7 +35,8 @@ class Dino(nn.Module):
         )
         positions = weights["embeddings.position_embeddings"]
         self.summary = nn.Parameter(weights["embeddings.cls_token"] + positions[:, :1])
-        grid = positions[:, 1:].unflatten(1, (round((positions.shape[1] - 1) ** 0.5), -1)).permute(0, 3, 1, 2)
+        trained_side = round((positions.shape[1] - 1) ** 0.5)
+        grid = positions[:, 1:].reshape(1, trained_side, trained_side, -1).permute(0, 3, 1, 2)
         grid = functional.interpolate(grid, size=self.side, mode="bicubic")
         self.positions = nn.Parameter(grid.flatten(2).transpose(1, 2).contiguous())
         depth = sum(key.endswith("norm1.weight") for key in weights)
@@ -51,7 +53,8 @@ class Dino(nn.Module):
         block = Block(self.width, self.width // HEAD_WIDTH, hidden=4 * self.width, norm_first=True, drop=drop)
         block.load(
             weights, prefix, "attention.attention",
-            norm1="norm1", norm2="norm2", project="attention.output.dense", expand="mlp.fc1", contract="mlp.fc2",
+            norm1="norm1", norm2="norm2", project="attention.output.dense",
+            expand="mlp.fc1", contract="mlp.fc2",
         )  # fmt: skip
         for layer, scale in ((block.project, "layer_scale1"), (block.contract, "layer_scale2")):
             scaled = _Scaled(weights[f"{prefix}{scale}.lambda1"])

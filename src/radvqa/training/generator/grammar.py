@@ -13,7 +13,7 @@ from itertools import permutations, product
 from typing import Any, NamedTuple
 
 from radvqa.facts.vocabulary import VALUES, loose_leaves
-from radvqa.model.generator_sentences import Sentence, condition_meaning
+from radvqa.model.generating.sentences import Sentence, condition_meaning
 from radvqa.results import Form
 
 _IMAGE_NAMES = {"": "image", "ct": "CT", "mri": "MRI", "xray": "radiograph", "ultrasound": "ultrasound"}

@@ -11,9 +11,9 @@ from torch import Tensor
 from radvqa.datasets import vqa_rad
 from radvqa.facts.vocabulary import AXES
 from radvqa.model.beliefs import Beliefs
-from radvqa.model.generator import LEAST_PREMISE
-from radvqa.model.generator_decoder import REQUESTS
-from radvqa.model.generator_sentences import condition_meaning, split_words
+from radvqa.model.generating.decoder import REQUESTS
+from radvqa.model.generating.generator import LEAST_PREMISE
+from radvqa.model.generating.sentences import condition_meaning, split_words
 from radvqa.results import CATEGORIES
 from radvqa.training.default.rows import Row, image_facts
 from radvqa.training.generator.grammar import Entry

@@ -1,10 +1,10 @@
-"""A conditional variational autoencoder of questions. `model.generator_decoder` is its decoder in NumPy."""
+"""A conditional variational autoencoder of questions. `model.generating.decoder` is its decoder in NumPy."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from radvqa.model.generator_decoder import LATENT_WIDTH, REQUESTS
+from radvqa.model.generating.decoder import LATENT_WIDTH, REQUESTS
 from radvqa.results import CATEGORIES
 
 _WORD, _IMAGE, _CONTEXT, _STATE = 48, 16, 64, 128

@@ -10,7 +10,7 @@ from safetensors.numpy import save
 from torch import Tensor
 
 from radvqa.model.default import Model
-from radvqa.model.generator import SENTENCES, WEIGHTS
+from radvqa.model.generating.generator import SENTENCES, WEIGHTS
 from radvqa.model.seeing import Sight
 from radvqa.training.default.rows import Row
 from radvqa.training.default.settings import Settings

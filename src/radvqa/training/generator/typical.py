@@ -9,7 +9,7 @@ import numpy as np
 from radvqa.datasets import Dataset, Example, vqa_rad
 from radvqa.datasets.question_split import question_split
 from radvqa.metrics.captions import tokenize
-from radvqa.model.generator_sentences import Sentence
+from radvqa.model.generating.sentences import Sentence
 from radvqa.model.runtime import Floats
 from radvqa.training.default.rows import Row
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from radvqa.model.generator_sentences import WordTree
+from radvqa.model.generating.sentences import WordTree
 from radvqa.model.runtime import Floats
 from radvqa.results import CATEGORIES
 

@@ -11,7 +11,7 @@ from radvqa.images import Header
 from radvqa.model.beliefs import Beliefs
 from radvqa.model.declining import scene_of
 from radvqa.model.fact_answers import draft_fact
-from radvqa.model.generator_sentences import Sentence, split_words
+from radvqa.model.generating.sentences import Sentence, split_words
 from radvqa.model.seeing import Sight
 from radvqa.results import Cause, Pair
 

@@ -1,6 +1,7 @@
 """Questions about an image, with the model's answers."""
 
 import json
+import threading
 import zlib
 from numbers import Integral
 from typing import TYPE_CHECKING
@@ -8,14 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
+from threadpoolctl import ThreadpoolController
 
 from radvqa.errors import ModelError, QuestionError
 from radvqa.images import Header, Scan
 from radvqa.model.beliefs import Beliefs
 from radvqa.model.declining import weigh_header
-from radvqa.model.generator_choosing import DEMANDS, Chooser, Demand
-from radvqa.model.generator_decoder import LATENT_WIDTH, REQUESTS, Decoder
-from radvqa.model.generator_sentences import Sentence, WordTree, condition_meaning
+from radvqa.model.generating.choosing import DEMANDS, Chooser, Demand
+from radvqa.model.generating.decoder import LATENT_WIDTH, REQUESTS, Decoder
+from radvqa.model.generating.sentences import Sentence, WordTree, condition_meaning
 from radvqa.model.seeing import Sight
 from radvqa.results import CATEGORIES, Pair
 
@@ -26,15 +28,14 @@ SENTENCES, WEIGHTS = "generator.json", "generator.safetensors"
 MAX_QUESTIONS = 50
 LEAST_PREMISE = 0.7
 _DRAWS_A_PAIR, _LEAST_DRAWS = 24, 40
+_BLAS_LOCK = threading.Lock()  # the limit is the whole process's
 
 
 class Generator:
-    """`threads` is unused: the decoder is too small to gain by them."""
-
-    def __init__(self, model: "Model", threads: int | None = None) -> None:
+    def __init__(self, model: "Model") -> None:
         if not (model.folder / SENTENCES).is_file():
             raise ModelError(f"{model.folder}: this model has no question generator")
-        self._model = model
+        self._model, self._pools = model, ThreadpoolController()
         stored = json.loads((model.folder / SENTENCES).read_bytes())
         self._sentences = sentences = [Sentence.from_dict(fields) for fields in stored["sentences"]]
         self._tree = WordTree(sentences, stored["words"])
@@ -51,9 +52,11 @@ class Generator:
         if not isinstance(seed, Integral):
             raise QuestionError(f"the seed must be a whole number; got {seed!r}")
         sight = self._model.images.see(scan)
-        if not self._model.is_radiology(sight):
+        if not self._model.is_radiology(sight, scan.header):
             return []
-        return self.pairs_for(sight, scan.header, n, category, seed)
+        # The decoder is too small to gain by BLAS threads; on a busy machine they slow it tenfold.
+        with _BLAS_LOCK, self._pools.limit(limits=1, user_api="blas"):
+            return self.pairs_for(sight, scan.header, n, category, seed)
 
     def pairs_for(self, sight: Sight, header: Header, n: int, category: str | None, seed: int) -> list[Pair]:
         """One question with seed 0 is the most typical one. Any other request is sampled."""
