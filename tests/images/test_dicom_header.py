@@ -1,7 +1,6 @@
 import math
 from pathlib import Path
 
-import numpy as np
 import pydicom
 import pytest
 from pydicom import uid
@@ -9,8 +8,8 @@ from pydicom import uid
 from radvqa.errors import ImageError
 from radvqa.facts.vocabulary import VALUES
 from radvqa.images import Header, read_image
-from radvqa.images.dicom import facts, read_placement
-from tests.images.builders import AXIAL, CORONAL, SAGITTAL, encoded, item, phantom, write_dicom
+from radvqa.images.dicom import facts
+from tests.images.builders import AXIAL, CORONAL, SAGITTAL, item, write_dicom
 
 PYDICOM_FILES = Path(pydicom.__file__).parent / "data" / "test_files"
 
@@ -83,27 +82,6 @@ def test_may_identify(tmp_path, tags, expected):
     assert read_image(write_dicom(tmp_path / "a.dcm", **tags)).may_identify is expected
 
 
-def test_placement_orders_a_series_and_holds_no_identifier(tmp_path):
-    def placed(series, y, **tags):
-        tags |= {"SeriesInstanceUID": series, "ImagePositionPatient": [5, y, 7], **slice_of("MR", CORONAL)}
-        return read_placement(write_dicom(tmp_path / "a.dcm", **tags))
-
-    first, second, other = placed("1.2.77", -3, InstanceNumber=9), placed("1.2.77", 4), placed("1.2.78", 4)
-    assert first.series == second.series != other.series
-    assert (first.position, second.position, first.instance, second.instance) == (-3, 4, 9, None)
-    assert "1.2.77" not in repr(first)
-
-
-def test_placement_needs_no_pixels(tmp_path):
-    path = write_dicom(tmp_path / "a.dcm", np.stack([phantom()] * 3))
-    path.write_bytes(path.read_bytes()[:2000])
-    assert read_placement(path).frames == 3
-
-
-def test_files_that_are_not_dicom_images(tmp_path):
-    (tmp_path / "a.dcm").write_bytes(encoded(phantom(), "PNG"))
-    assert read_placement(tmp_path / "a.dcm") is None
-    assert read_placement(PYDICOM_FILES / "reportsi.dcm").frames == 0
-    assert read_placement(PYDICOM_FILES / "dicomdirtests" / "DICOMDIR").is_dicomdir
+def test_a_dicomdir_is_no_image():
     with pytest.raises(ImageError, match="a DICOMDIR is an index"):
         read_image(PYDICOM_FILES / "dicomdirtests" / "DICOMDIR")

@@ -98,6 +98,14 @@ def test_other_pictures_are_declined(model, picture):
     assert model.label(picture).modality.text is None
 
 
+def test_an_ultrasound_is_not_placed_in_the_body(model):
+    # A lymph node, which the encoder takes for a pelvis with 99% confidence.
+    scan = radvqa.read_image(samples()[0].path.with_name("examples_jpeg2k.dcm"))
+    labels = model.label(scan)
+    assert (labels.modality.text, labels.region.cause) == ("ultrasound", Cause.CANNOT_TELL)
+    assert model.ask(scan, "Is this a pelvic ultrasound?").text is None
+
+
 def test_a_header_is_evidence_for_ask_alone(model, scans):
     assert model.ask(scans["head-ct"], "Which modality is this?").source == "header"
     assert model.ask(scans["head-ct"], "Which body part is this?").source == "pixels"

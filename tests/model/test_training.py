@@ -49,7 +49,8 @@ def settings(pretrained):
     image, text = pretrained
     return Settings(
         image_model=image, text_model=text, teachers=(image,), teacher_epochs=1, epochs=2, batch_size=8,
-        merge_after=2, question_epochs=1, questions_an_epoch=200, generator_epochs=1,
+        merge_after=2, exported_merge_after=1,
+        question_epochs=1, questions_an_epoch=200, generator_epochs=1,
     )  # fmt: skip
 
 

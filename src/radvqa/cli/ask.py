@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
 
 def describe(question: str, answer: Answer) -> str:
     if answer.text is not None:
-        origin = ", from the header" if answer.source == "header" else ""
+        origin = ", using the header" if answer.source == "header" else ""
         return f"{question}\n  {answer.text} ({min(answer.confidence, 0.99):.0%}{origin})"
     lines = [question, f"  declined, {answer.reason}"]
     if answer.cause is Cause.UNSURE:

@@ -7,6 +7,7 @@ is the sum over its leaves, so answers about one image cannot contradict each ot
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cache
 
 AXES: dict[str, tuple[str, ...]] = {
     "acquisition": (
@@ -156,8 +157,9 @@ VALUES: dict[str, Value] = {
 FACTS = tuple(dict.fromkeys(value.fact for value in VALUES.values()))
 
 
-def primary_values(fact: str) -> list[Value]:
-    return [value for value in VALUES.values() if value.fact == fact and value.primary]
+@cache
+def primary_values(fact: str) -> tuple[Value, ...]:
+    return tuple(value for value in VALUES.values() if value.fact == fact and value.primary)
 
 
 # Values that people use loosely for one another. An image of a neighbour is no ground for a confident "no",

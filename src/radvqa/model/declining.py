@@ -90,10 +90,11 @@ class Limits:
     taught_words: Mapping[str, Sequence[str]]
     plain_words: Sequence[str]
 
-    def free_form_objection(self, question: Question, beliefs: Beliefs, draft: Draft) -> Objection | None:
-        if question.intent.topic not in FACT_TOPICS and draft.kind not in self.thresholds:
-            return Cause.CANNOT_TELL, "cannot tell: the model is not reliable on this kind of question"
-        return self.standing_objection(question, beliefs, draft)
+    def kind_objection(self, draft: Draft) -> Objection | None:
+        if draft.kind in self.thresholds:
+            return None
+        subject = "this kind of question" if draft.meaning is None else f"the {draft.kind}"
+        return Cause.CANNOT_TELL, f"cannot tell: the model is not reliable on {subject}"
 
     def standing_objection(self, question: Question, beliefs: Beliefs, draft: Draft) -> Objection | None:
         """What no confidence overcomes: the free-form head is sure of things that it was never taught."""
@@ -118,15 +119,14 @@ class Limits:
         return None
 
     def confidence_objection(self, draft: Draft) -> Objection | None:
-        threshold = self.thresholds.get(draft.kind, 1.0)
+        if unreliable := self.kind_objection(draft):
+            return unreliable
+        threshold = self.thresholds[draft.kind]
         if draft.guess in ("yes", "no"):
             threshold = max(threshold, _SURE_YES_OR_NO)
         if draft.confidence >= threshold:
             return None
-        return (
-            Cause.UNSURE,
-            f"unsure: the best guess is {int(100 * draft.confidence)}% likely, and {threshold:.0%} is needed",
-        )
+        return Cause.UNSURE, f"unsure: no answer reaches the {threshold:.0%} confidence that is needed"
 
 
 def _calls_it_normal(question: Question, guess: str) -> bool:

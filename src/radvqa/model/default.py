@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -14,7 +15,7 @@ from radvqa.errors import ImageError, QuestionError
 from radvqa.facts.intent import FACT_TOPICS
 from radvqa.facts.meaning import meaning_of
 from radvqa.facts.vocabulary import AXES, VALUES
-from radvqa.images import Header, ImageSource, as_scan
+from radvqa.images import Header, ImageSource, Scan, as_scan
 from radvqa.manifest import Manifest
 from radvqa.model import declining
 from radvqa.model.beliefs import Beliefs
@@ -38,7 +39,7 @@ class Model:
     """Answers, labels and writes questions. Get one from `radvqa.load`; threads may share it."""
 
     def __init__(self, folder: Path, manifest: Manifest, threads: int | None = None) -> None:
-        self.folder, self.manifest = folder, manifest
+        self.folder, self.manifest, self._one_thread = folder, manifest, threads == 1
         self.images = ImageReader(folder, manifest.settings["image_size"], threads)
         self._occluder = Occluder(self.images)
         self._arrays = load_file(folder / ARRAYS)
@@ -59,11 +60,18 @@ class Model:
 
     def ask(self, image: ImageSource, question: str, *, style: str | None = None) -> Answer:
         """Answer, or decline with a reason. A header's modality and orientation count as evidence."""
-        asked = self._read(question, style)
-        scan = as_scan(image)
+        if self._one_thread or (isinstance(image, Scan) and self.images.has_seen(image)):
+            asked, scan = self._read(question, style), as_scan(image)
+            sight = self.images.see(scan)
+        else:
+            # Decoding the image leaves a core free to read the question.
+            with ThreadPoolExecutor(1) as beside:
+                reading = beside.submit(self._read, question, style)
+                scan = as_scan(image)
+                sight, asked = self.images.see(scan), reading.result()
         if self._adapted and (head := self._adapted.find(asked, style)):
-            return head.answer(self.images.see(scan), scan.header, asked)
-        return self.answer(self.images.see(scan), scan.header, asked, style)
+            return head.answer(sight, scan.header, asked)
+        return self.answer(sight, scan.header, asked, style)
 
     def ask_withheld(self, question: str, *, style: str | None = None) -> Answer:
         """The guess that the question alone gives: the baseline that looking must beat."""
@@ -149,7 +157,8 @@ class Model:
             or declining.scope_objection(question)
             or next((conflict for axis, conflict in conflicts.items() if axis in axes), None)
             or declining.premise_objection(question.intent, beliefs)
-            or self.limits.free_form_objection(question, beliefs, draft)
+            or self.limits.kind_objection(draft)
+            or self.limits.standing_objection(question, beliefs, draft)
             or self.limits.confidence_objection(draft)
         )
         return draft.answer(objection, "pixels" if conflicts.keys() & axes else _source(header, question))

@@ -1,5 +1,6 @@
 """Questions about facts, answered by sums over the beliefs."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from radvqa.facts.intent import CONTRAST_ROUTE, Intent
@@ -12,8 +13,11 @@ IMPLAUSIBLE = 0.1
 UNPROVEN = 0.95  # the confidence needed where validation data show nothing
 _DETAIL = 0.88  # a detail is added only while the whole answer stays this likely
 
-# The datasets have hardly any enhanced or fat-suppressed MRI of the body, and such images pass for T2.
-THIN_GROUND = "weighting or contrast of MRI outside the head"
+# Where validation data share the training data's gaps, they cannot show what goes wrong. There is hardly any
+# enhanced or fat-suppressed MRI of the body, and it passes for T2. Nearly all ultrasound is of the abdomen or
+# pelvis, so a heart or a lymph node is confidently put there.
+THIN_GROUND = "weighting or contrast of body MRI; plane of ultrasound"
+NO_GROUND = "region or organ of ultrasound"
 
 # What an open question takes for granted without saying so.
 _IMPLIED = {"weighting": "mri", CONTRAST_ROUTE: "contrast"}
@@ -71,8 +75,11 @@ def _best(meanings: dict[str, Meaning], beliefs: Beliefs, topic: str) -> Draft:
     return Draft.best_of(chances, _kind(topic, beliefs), meanings)
 
 
-def _kind(topic: str, beliefs: Beliefs) -> str:
-    thin = topic in ("weighting", "contrast") and beliefs.of("mri") > 0.5 > beliefs.of("head")
+def _kind(topic: str, beliefs: Beliefs, asked: Iterable[str] = ()) -> str:
+    facts = {topic, *(VALUES[name].fact for name in asked)}
+    if beliefs.of("ultrasound") > 0.5:
+        return NO_GROUND if facts & {"region", "organ"} else THIN_GROUND if "plane" in facts else topic
+    thin = facts & {"weighting", "contrast"} and beliefs.of("mri") > 0.5 > beliefs.of("head")
     return THIN_GROUND if thin else topic
 
 
@@ -84,7 +91,7 @@ def _yes_or_no(intent: Intent, beliefs: Beliefs) -> Draft:
     return Draft(
         guess,
         confidence,
-        _kind(intent.topic, beliefs),
+        _kind(intent.topic, beliefs, intent.asked),
         {other: 1 - confidence},
         meaning_of(intent.asked),
         affirms,
@@ -97,7 +104,9 @@ def _choose(intent: Intent, beliefs: Beliefs) -> Draft:
     chances = {text: beliefs.probability(meaning) for text, meaning in meanings.items()}
     # Where no option is exactly right, a near one is the best guess: "coronal" for a frontal film.
     guess = VALUES[max(options, key=lambda name: beliefs.of(name) + beliefs.of(name, loosely=True) / 2)].text
-    return Draft(guess, chances.pop(guess), _kind(intent.topic, beliefs), chances, meanings[guess])
+    return Draft(
+        guess, chances.pop(guess), _kind(intent.topic, beliefs, intent.asked), chances, meanings[guess]
+    )
 
 
 def _with_details(draft: Draft, name: str, beliefs: Beliefs) -> Draft:

@@ -39,6 +39,9 @@ class ImageReader:
             sight = self._by_scan[scan] = self._by_content(model_input(scan, self.size).tobytes())
         return sight
 
+    def has_seen(self, scan: Scan) -> bool:
+        return scan in self._by_scan
+
     def encode(self, pixels: NDArray[np.uint8]) -> Sight:
         return Sight(pixels, *self._graph(pixels))
 

@@ -6,11 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from radvqa.facts.intent import Intent
+from radvqa.facts.intent import FACT_TOPICS, Intent
 from radvqa.facts.meaning import Meaning
 from radvqa.model.beliefs import Beliefs
 from radvqa.model.draft import Draft
-from radvqa.model.fact_answers import THIN_GROUND
 from radvqa.model.questions import Question
 from radvqa.model.runtime import Floats, softmax
 
@@ -82,8 +81,8 @@ class Style:
             or (context_of(intent) in other.contexts and _exclude_each_other(wording.meaning, other.meaning))
         }
         # A dataset may answer "which part of the body" with an organ system, which is harder to tell.
-        kind = "organ" if intent.topic == "region" and "organ" in wording.meaning else draft.kind
-        kind = kind if kind == THIN_GROUND else kind + STYLED
+        kind = "organ" if draft.kind == "region" and "organ" in wording.meaning else draft.kind
+        kind += STYLED if kind in FACT_TOPICS else ""
         # The answer must be true, and be in these very words.
         confidence = float(others.pop(wording.text))
         return Draft(

@@ -14,7 +14,7 @@ from radvqa.metrics.challenge import is_correct
 from radvqa.model.beliefs import AXIS_ENDS, Beliefs
 from radvqa.model.declining import lesson_of, scope_objection, words_of
 from radvqa.model.default import Model
-from radvqa.model.fact_answers import THIN_GROUND, UNPROVEN, draft_label
+from radvqa.model.fact_answers import NO_GROUND, THIN_GROUND, UNPROVEN, draft_label
 from radvqa.model.free_form import is_disease_kind
 from radvqa.model.runtime import Floats, softmax
 from radvqa.model.seeing import Sight
@@ -128,7 +128,10 @@ def fit_thresholds(model: Model, rows: Sequence[Row], sights: Mapping[str, Sight
     )
     thresholds |= {kind: _threshold(asked[kind], _KIND_PRECISION, floor) or UNPROVEN for kind in styled}
     for kind, trials in sorted(asked.items()):
-        if kind not in (*thresholds, THIN_GROUND) and sum(t.right - t.right_blind for t in trials) > 0:
+        if (
+            kind not in (*thresholds, THIN_GROUND, NO_GROUND)
+            and sum(t.right - t.right_blind for t in trials) > 0
+        ):
             # One dataset's mix of cases can give a disease away: SLAKE's brain MRIs nearly all have a tumour.
             witnesses = 2 if is_disease_kind(kind) else 1
             if threshold := _threshold(trials, _KIND_PRECISION, _LEAST_FREE, witnesses):

@@ -42,6 +42,7 @@ def train_default(
     tune_questions(encoder, train, settings, work / "questions.pt")
     student = tune_images(train, encoder, settings, work, out).cpu()
     export_questions(encoder.cpu(), out)
+    student.image.backbone.merge_after = settings.exported_merge_after
     export_images(student.image, out)
     sights = see_all(out, [*train, *validation])
     model = assemble(out, student.free, train, validation, sights)

@@ -17,7 +17,9 @@ class Settings:
     epochs: int = 40
     rate: float = 2e-4
     batch_size: int = 96
-    merge_after: int | None = 8
+    merge_after: int = 8
+    # Merging earlier than in training makes the exported encoder quicker, and barely changes its answers.
+    exported_merge_after: int = 7
     augmentation: float = 1.0
     imitation: float = 4.0
     blended_share: float = 0.25

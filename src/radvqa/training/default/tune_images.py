@@ -29,7 +29,7 @@ class Student(nn.Module):
         super().__init__()
         backbone = Dino(settings.image_model, settings.merge_after)
         self.image = ImageModel(backbone, len(vocabularies.diagnoses))
-        patch_count = backbone.side**2 // (1 if settings.merge_after is None else 4)
+        patch_count = backbone.side**2 // 4
         self.free = FreeHead(word_width, backbone.width, patch_count, len(vocabularies.answers))
 
 
