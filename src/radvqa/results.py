@@ -10,6 +10,11 @@ MAX_QUESTION_CHARACTERS = 500
 Form = Literal["open", "yes/no", "choice"]
 
 
+def percent(confidence: float) -> str:
+    """A confidence as people see it: never 100%, which no measurement here can support."""
+    return f"{min(confidence, 0.99):.0%}"
+
+
 class Cause(StrEnum):
     """Why an answer was declined, for programs. `Answer.reason` says it for people."""
 

@@ -2,13 +2,14 @@
 
 import argparse
 import json
+import os
 from pathlib import Path
 
 from radvqa.cli.image_options import add_image_options, read_with_options
-from radvqa.errors import DataError, ModelError
+from radvqa.errors import DataError, ImageError, ModelError, QuestionError
 from radvqa.loading import load
 from radvqa.protocols import Answerer
-from radvqa.results import Answer, Cause
+from radvqa.results import Answer, Cause, percent
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    _check_slips(args.image, args.questions)
     scan = read_with_options(args.image, args)
     model = load(args.model)
     if not isinstance(model, Answerer):
@@ -54,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
 def describe(question: str, answer: Answer) -> str:
     if answer.text is not None:
         origin = ", using the header" if answer.source == "header" else ""
-        return f"{question}\n  {answer.text} ({min(answer.confidence, 0.99):.0%}{origin})"
+        return f"{question}\n  {answer.text} ({percent(answer.confidence)}{origin})"
     lines = [question, f"  declined, {answer.reason}"]
     if answer.cause is Cause.UNSURE:
         candidates = [
@@ -65,6 +67,17 @@ def describe(question: str, answer: Answer) -> str:
     return "\n".join(lines)
 
 
+def _check_slips(image: Path, questions: list[str]) -> None:
+    """Taken at their word, these would get answers to other questions, or about another image."""
+    if image.is_dir():
+        raise ImageError(f"{image}: this is a folder; name one file in it, or use radvqa label or generate")
+    if file := next(filter(os.path.isfile, questions), None):
+        raise QuestionError(f"{file}: this is a file, not a question; give one image, then the questions")
+    single_words = all(len(question.split()) == 1 for question in questions)
+    if single_words and not all(word.endswith("?") for word in questions[:-1]):
+        raise QuestionError(f'put each question in quotes, as in "{" ".join(questions)}"')
+
+
 def _check_explain(args: argparse.Namespace, model: object) -> None:
     from radvqa.model.overlay import may_write
 
@@ -72,6 +85,8 @@ def _check_explain(args: argparse.Namespace, model: object) -> None:
         raise ModelError(f"{args.model}: this model cannot show its evidence")
     if args.explain.suffix.lower() != ".png":
         raise DataError(f"{args.explain}: the evidence is written as PNG, so the name must end in .png")
+    if not args.explain.parent.is_dir():
+        raise DataError(f"{args.explain}: the folder {args.explain.parent} does not exist")
     if not may_write(args.explain):
         raise DataError(
             f"{args.explain}: exists, and is not an earlier evidence picture; choose another name"

@@ -11,7 +11,7 @@ from radvqa.batch.tables import writer_for
 from radvqa.cli.batch_options import add_batch_options, conclude, positive, printable, running, tell
 from radvqa.known import Known, read_known
 from radvqa.pairs import PairRecord
-from radvqa.results import CATEGORIES
+from radvqa.results import CATEGORIES, percent
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -63,7 +63,7 @@ def _answer(record: PairRecord) -> str:
     said = record.model_answer
     if record.answer is None:
         return "needs a person" + (f": {said.reason}" if said and said.reason else "")
-    return f"{record.answer} ({f'{said.confidence:.0%}' if said else 'from your table'})"
+    return f"{record.answer} ({percent(said.confidence) if said else 'from your table'})"
 
 
 def _summary(journal: Journal, known: Known | None, out: Path | None) -> list[str]:
@@ -76,4 +76,8 @@ def _summary(journal: Journal, known: Known | None, out: Path | None) -> list[st
     head = (
         f"Pairs{f' in {out}' if out else ''}: {counts.pop('pairs'):,}; images: {journal.count_results()[0]:,}"
     )
-    return [head, *(f"  {name}: {count:,}" for name, count in counts.items() if count)]
+    lines = [head, *(f"  {name}: {count:,}" for name, count in counts.items() if count)]
+    if out and out.suffix.lower() == ".csv":
+        # Said now, before someone spends an evening correcting it.
+        lines.append("This table cannot be exported. For a quiz or a dataset, use --out NAME.jsonl")
+    return lines

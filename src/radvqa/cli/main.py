@@ -44,7 +44,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (RadvqaError, OSError) as error:
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except RadvqaError as error:
         return _fail(str(error))
     except KeyboardInterrupt:
         return 130
@@ -54,6 +56,8 @@ def _run(words: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="radvqa", description="Answer and write questions about radiology images. Not for diagnosis."
     )
+    # Looked up only when asked for, since that is slow to import.
+    parser.add_argument("--version", action="version", version=_version() if "--version" in words else "")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary.capitalize() + ".")
@@ -63,6 +67,14 @@ def _run(words: list[str]) -> int:
             command.add_arguments(subparser)
     args = parser.parse_args(words or ["--help"])
     return int(command.run(args) or 0)
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    from radvqa.manifest import BUNDLED, read_manifest
+
+    return f"radvqa {version('radvqa')}, bundled model {read_manifest(BUNDLED).fingerprint}"
 
 
 def _fail(message: str) -> int:

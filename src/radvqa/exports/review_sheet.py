@@ -17,6 +17,7 @@ from radvqa.errors import DataError
 from radvqa.exports.choices import with_choices
 from radvqa.exports.job import Job, fill
 from radvqa.pairs import ImageRef, PairRecord, Status, pair_id, tidy
+from radvqa.results import percent
 from radvqa.tables import MAX_BYTES, MAX_ROWS, Row, read_table, spreadsheet_safe
 
 COLUMNS = (
@@ -168,7 +169,7 @@ def _note(record: PairRecord, job: Job) -> str:
     elif record.image.may_identify and not record.image.accepted:
         notes.append("The image may show a name: look at it, then write yes or no under image_ok.")
     if record.answered_by == "model" and said:
-        notes.append(f"The model is {said.confidence:.0%} sure.")
+        notes.append(f"The model is {percent(said.confidence)} sure.")
     elif record.answered_by == "known":
         notes.append("From your table of diagnoses.")
     elif record.answer is None:
