@@ -32,6 +32,8 @@ def test_ask_about_a_sample(client, visit):
     page = visit(client)
     page.get_by_role("button", name="Head CT").click()
     expect(page.locator("#labels")).to_contain_text("Unsure: cyst?")
+    # "What is wrong?" would be declined, so it is not suggested.
+    expect(page.locator("#suggestions button")).to_have_text(["How bright is it?", "Which modality?"])
     page.get_by_role("button", name="Which modality?").click()
     expect(page.locator("#answers .candidate")).to_have_text(["MRI90%", "CT8%"])
     page.get_by_role("button", name="Evidence").click()
@@ -68,7 +70,7 @@ def test_a_forgotten_upload_is_sent_again(client, visit, png):
     page = visit(client)
     with page.expect_response("**/api/images") as sent:
         page.set_input_files("#image-file", file("scan.png", png(70)))
-    expect(page.locator("#suggestions button")).to_have_count(3)
+    expect(page.locator("#suggestions button")).to_have_count(2)
     client.delete(f"/api/images/{sent.value.json()['image_id']}")
     expect(ask(page, "How bright?")).to_contain_text("grey 70")
 

@@ -21,7 +21,7 @@ export function answerParts(answer) {
   const best = { text: answer.text ?? answer.guess, confidence: answer.confidence };
   const others = answer.alternatives.slice(0, 2).map((other) => candidate(other));
   if (answer.text !== null) {
-    const header = answer.source === "header" ? [text("p", "note", "From the file's header.")] : [];
+    const header = answer.source === "header" ? [text("p", "note", "Using the file's header.")] : [];
     return [candidate(best, true), ...others, ...header];
   }
   const declined = [text("p", "verdict declined", "No answer"), text("p", "reason", answer.reason)];

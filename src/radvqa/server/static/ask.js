@@ -57,8 +57,10 @@ async function describe() {
 }
 
 function suggestions(pairs) {
-  if (!pairs.length) return [text("p", "muted", "None for this picture.")];
-  return pairs.map(({ question }) =>
+  // A model that only asks gives no answer at all, and its questions stay.
+  const offered = pairs.filter((pair) => !pair.answer || pair.answer.text !== null);
+  if (!offered.length) return [text("p", "muted", "None for this picture.")];
+  return offered.map(({ question }) =>
     element("button", { className: "chip", disabled: !can("ask"), onclick: () => ask(question) }, question),
   );
 }
