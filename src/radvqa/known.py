@@ -11,9 +11,9 @@ from itertools import islice
 from pathlib import Path
 
 from radvqa.errors import DataError
-from radvqa.pairs import ImageRef, PairRecord, Status, located, record_for, require_text, tidy
+from radvqa.pairs import ImageRef, PairRecord, Status, located, record_for, require_text
 from radvqa.results import Pair
-from radvqa.tables import read_table
+from radvqa.tables import read_table, tidy
 
 QUESTION = "What is the abnormality in this image?"
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from radvqa.errors import ModelError
+from radvqa.files import file_hash
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -32,7 +33,7 @@ class Manifest:
 def write_manifest(folder: Path, kind: str, settings: dict[str, Any], trained_on: dict[str, Any]) -> None:
     """Describe the files in `folder`. Call it last: it is what marks the model as complete."""
     names = sorted(path.name for path in folder.iterdir() if path.is_file() and path.name != MANIFEST)
-    files = {name: _sha256(folder / name) for name in names}
+    files = {name: file_hash(folder / name) for name in names}
     manifest = Manifest(FORMAT_VERSION, kind, settings, trained_on, files)
     fields = {**asdict(manifest), "fingerprint": manifest.fingerprint}
     (folder / MANIFEST).write_text(json.dumps(fields, indent=1) + "\n", encoding="utf-8")
@@ -50,15 +51,10 @@ def read_manifest(folder: Path) -> Manifest:
         if fingerprint != manifest.fingerprint:
             raise ValueError("its content differs from its fingerprint")
         for name, expected in manifest.files.items():
-            if Path(name).name != name or _sha256(folder / name) != expected:
+            if Path(name).name != name or file_hash(folder / name) != expected:
                 raise ModelError(f"{folder}: {name} is damaged (its hash differs from the manifest's)")
     except OSError as error:
         raise ModelError(f"{folder}: not a whole model folder ({error.strerror}: {error.filename})") from None
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ModelError(f"{folder}: {MANIFEST} is damaged ({error})") from None
     return manifest
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -11,7 +11,7 @@ Form = Literal["open", "yes/no", "choice"]
 
 
 def percent(confidence: float) -> str:
-    """A confidence as people see it: never 100%, which no measurement here can support."""
+    """Never rounded up to 100%, which would claim certainty."""
     return f"{min(confidence, 0.99):.0%}"
 
 

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -51,6 +52,11 @@ def plain_cell(text: str) -> str:
     """A cell without surrounding space or the guard of `spreadsheet_safe`."""
     text = text.strip()
     return text[1:].strip() if text[:1] == "'" and _FORMULA.match(text) else text
+
+
+def tidy(text: str) -> str:
+    """Typed text in one form, whatever its spacing and the encoding of its accents."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 @lru_cache(maxsize=1024)

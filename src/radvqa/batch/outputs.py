@@ -7,7 +7,7 @@ from pathlib import Path
 
 from radvqa.batch.journal import Journal
 from radvqa.errors import DataError
-from radvqa.pairs import file_hash
+from radvqa.files import file_hash
 
 
 def journal_path(out: Path) -> Path:

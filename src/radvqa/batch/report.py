@@ -1,8 +1,6 @@
 """The HTML report of `radvqa label`: one file, with no script and nothing to fetch."""
 
-import base64
 import heapq
-import io
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -16,6 +14,8 @@ from radvqa.batch.job import Bench
 from radvqa.batch.journal import Journal, Result
 from radvqa.batch.labelling import FACTS, HEADER_FACTS, MAIN_FACTS, NOT_RADIOLOGY
 from radvqa.batch.pool import Unit
+from radvqa.images.encoding import thumbnail
+from radvqa.results import percent
 
 MOST_SHOWN = 48
 
@@ -33,7 +33,7 @@ def write_report(path: Path, run: Run) -> None:
     chunks = share_out(run.crew, _thumbnail, units, len(units), run.crew.chunk)
     template = files("radvqa.batch").joinpath("report.html").read_text(encoding="utf-8")
     page = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
-        facts=FACTS,
+        percent=percent,
         main_facts=MAIN_FACTS,
         counts=count_labels(journal),
         totals=journal.count_results(),
@@ -70,11 +70,4 @@ def _sureness(result: Result) -> float:
 
 
 def _thumbnail(bench: Bench, paths: Sequence[str]) -> str | None:
-    scan = bench.read(paths[0])
-    if scan.may_identify:
-        return None
-    picture = scan.reduced().copy()
-    picture.thumbnail((192, 192))
-    encoded = io.BytesIO()
-    picture.save(encoded, "JPEG", quality=80)
-    return base64.b64encode(encoded.getvalue()).decode()
+    return thumbnail(bench.read(paths[0]), 192)

@@ -1,7 +1,11 @@
 """The one row type that every reader yields."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 from radvqa.errors import DataError
 
@@ -49,3 +53,16 @@ class Dataset:
             present = ", ".join(name for name, rows in self.splits.items() if rows) or "none"
             raise DataError(f"{self.name} has no questions in split {split}; its splits are: {present}")
         return chosen
+
+
+def by_image(examples: Iterable[Example]) -> dict[Path, list[int]]:
+    """The places of each image's examples."""
+    places: dict[Path, list[int]] = {}
+    for place, example in enumerate(examples):
+        places.setdefault(example.image, []).append(place)
+    return places
+
+
+def cluster_numbers(examples: Iterable[Example]) -> NDArray[np.intp]:
+    """Each example's cluster, counted from 0."""
+    return np.unique([example.cluster for example in examples], return_inverse=True)[1]

@@ -17,7 +17,8 @@ NAMES = tuple(_READERS)
 
 def data_home() -> Path:
     """Where fetched datasets are kept: $RADVQA_DATA, or else the user's data folder."""
-    return Path(os.environ.get("RADVQA_DATA") or platformdirs.user_data_path("radvqa") / "datasets")
+    default = platformdirs.user_data_path("radvqa", appauthor=False) / "datasets"
+    return Path(os.environ.get("RADVQA_DATA") or default)
 
 
 def open_dataset(

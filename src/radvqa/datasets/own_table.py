@@ -2,17 +2,15 @@
 
 import json
 import os
-import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 
 from radvqa.datasets import vqa_rad
 from radvqa.datasets.example import Dataset, Example
-from radvqa.datasets.published import collapse
 from radvqa.datasets.splitting import split_by_group
 from radvqa.errors import DataError
 from radvqa.results import CATEGORIES
-from radvqa.tables import JSON_SUFFIXES, Row, column_name, read_table
+from radvqa.tables import JSON_SUFFIXES, Row, column_name, read_table, tidy
 
 COLUMNS = {
     "image": (
@@ -160,4 +158,4 @@ def _example(
 
 def _clean(text: str) -> str:
     text.encode()  # A JSON escape can spell half of a character, which nothing could print or store.
-    return unicodedata.normalize("NFC", collapse(text))
+    return tidy(text)

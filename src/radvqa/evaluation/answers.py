@@ -1,14 +1,12 @@
 """Put a dataset's questions to a model, and score what it says."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 from tqdm import tqdm
 
-from radvqa.datasets import Dataset, Example
+from radvqa.datasets import Dataset, Example, by_image
 from radvqa.errors import ModelError, QuestionError
 from radvqa.evaluation.report import Report, score_answers
 from radvqa.evaluation.runs import run_answer
@@ -76,9 +74,7 @@ def answer_all(
     progress: bool = False,
 ) -> list[Record]:
     """A record for each example, in order. Each image is read once, and its questions are asked in a row."""
-    places: defaultdict[Path, list[int]] = defaultdict(list)
-    for place, example in enumerate(examples):
-        places[example.image].append(place)
+    places = by_image(examples)
     answers = {}
     for image in tqdm(places, unit="image", leave=False, disable=None if progress else True):
         ask = _without_image(model) if withhold_image else partial(model.ask, read_image(image))

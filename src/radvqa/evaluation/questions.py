@@ -1,14 +1,13 @@
 """Score written questions against people's, beside baselines that never see the image."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from tqdm import tqdm
 
-from radvqa.datasets import Dataset, Example, vqa_rad
+from radvqa.datasets import Dataset, Example, by_image, vqa_rad
 from radvqa.datasets.question_split import question_split
 from radvqa.images import read_image
 from radvqa.metrics.captions import METRICS, CaptionScorer, Scores, tokenize
@@ -66,13 +65,6 @@ def evaluate_asker(model: Asker, dataset: Dataset, split: str, scorer: CaptionSc
 def split_for_asking(dataset: Dataset) -> Dataset:
     """VQA-RAD is split anew, by image. Other datasets keep their splits."""
     return question_split(dataset) if dataset.name == vqa_rad.NAME else dataset
-
-
-def by_image(examples: Sequence[Example]) -> dict[Path, list[int]]:
-    rows = defaultdict(list)
-    for row, example in enumerate(examples):
-        rows[example.image].append(row)
-    return rows
 
 
 def write_questions(model: Asker, examples: Sequence[Example], seed: int = 0) -> Written:

@@ -1,15 +1,14 @@
 """A page of images with generated and reference questions, like Figure 2 of Sarrouti et al."""
 
-import base64
-import io
 from itertools import islice
 from pathlib import Path
 
 import jinja2
-from PIL import Image
 
-from radvqa.evaluation.questions import QuestionEvaluation, by_image
+from radvqa.datasets import by_image
+from radvqa.evaluation.questions import QuestionEvaluation
 from radvqa.images import read_image
+from radvqa.images.encoding import thumbnail
 
 MAX_IMAGES = 100
 _SIDE = 320
@@ -49,20 +48,12 @@ dt { font-size: .8rem; color: #555; margin-top: .5rem }
 def write_page(path: Path, found: QuestionEvaluation) -> None:
     """One file that loads nothing, with the first MAX_IMAGES images."""
     cards = [
-        (_thumbnail(image), found.written.plain[rows[0]], [found.examples[row].question for row in rows])
+        (
+            thumbnail(read_image(image), _SIDE),
+            found.written.plain[rows[0]],
+            [found.examples[row].question for row in rows],
+        )
         for image, rows in islice(by_image(found.examples).items(), MAX_IMAGES)
     ]
     page = jinja2.Template(_PAGE, autoescape=True).render(title=found.title, notes=found.notes, cards=cards)
     path.write_text(page, encoding="utf-8")
-
-
-def _thumbnail(image: Path) -> str | None:
-    scan = read_image(image)
-    if scan.may_identify:
-        return None
-    picture: Image.Image = scan.reduced(_SIDE).copy()
-    picture.info.clear()
-    picture.thumbnail((_SIDE, _SIDE))
-    encoded = io.BytesIO()
-    picture.save(encoded, "JPEG", quality=85)
-    return base64.b64encode(encoded.getvalue()).decode()

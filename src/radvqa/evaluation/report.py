@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from radvqa.datasets import NAMES, Dataset, Example
+from radvqa.datasets import NAMES, Dataset, Example, cluster_numbers
 from radvqa.evaluation.baseline import BlindBaseline
 from radvqa.metrics.challenge import bleu, is_correct
 from radvqa.metrics.intervals import Estimate, mean_difference, mean_score, paired_p_value
@@ -88,7 +88,7 @@ def score_answers(
     `against` is another run's answers, to compare in pairs. `answered` is False where a model declined.
     """
     examples = dataset.examples(split)
-    clusters = np.unique([example.cluster for example in examples], return_inverse=True)[1]
+    clusters = cluster_numbers(examples)
     run = _mark(answers, examples)
     other = None if against is None else _mark(against, examples)
     kept = None if answered is None else np.asarray(answered, dtype=bool)

@@ -1,6 +1,5 @@
 """Run files: one `image|answer` line a question, as the VQA-Med challenge took them."""
 
-import unicodedata
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -66,7 +65,7 @@ def read_run(path: Path, examples: Sequence[Example]) -> list[str]:
 
 
 def _field(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).replace("|", " ").split())
+    return tables.tidy(text.replace("|", " "))
 
 
 def _image_ids(examples: Iterable[Example]) -> dict[str, str]:

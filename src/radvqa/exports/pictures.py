@@ -11,9 +11,10 @@ from pathlib import Path
 from PIL import Image
 
 from radvqa.errors import ImageError
+from radvqa.files import file_hash
 from radvqa.images import read_image
 from radvqa.images.formats import naming_errors
-from radvqa.pairs import Box, ImageRef, file_hash
+from radvqa.pairs import Box, ImageRef
 
 SCREEN_SIDE = 1600
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from radvqa.errors import DataError
-from radvqa.pairs import file_hash
+from radvqa.files import file_hash
 
 _SEAL_FILE = ".radvqa-export"
 _SEAL = "<!-- radvqa export {:.32} -->\n"

@@ -16,9 +16,9 @@ from typing import Any
 from radvqa.errors import DataError
 from radvqa.exports.choices import with_choices
 from radvqa.exports.job import Job, fill
-from radvqa.pairs import ImageRef, PairRecord, Status, pair_id, tidy
+from radvqa.pairs import ImageRef, PairRecord, Status, pair_id
 from radvqa.results import percent
-from radvqa.tables import MAX_BYTES, MAX_ROWS, Row, read_table, spreadsheet_safe
+from radvqa.tables import MAX_BYTES, MAX_ROWS, Row, read_table, spreadsheet_safe, tidy
 
 COLUMNS = (
     *("id", "picture", "question", "answer", "accept", "wrong_options", "image_ok", "note"),

@@ -8,11 +8,10 @@ from pathlib import Path
 import numpy as np
 from tokenizers import BertWordPieceTokenizer
 
-from radvqa.errors import QuestionError
 from radvqa.facts.intent import FACT_TOPICS, FORMS, TOPICS, Intent
 from radvqa.facts.vocabulary import VALUES
 from radvqa.model.runtime import Floats, Graph, softmax
-from radvqa.results import MAX_QUESTION_CHARACTERS
+from radvqa.protocols import check_question
 
 GRAPH, TOKENS = "questions.onnx", "tokens.txt"
 MAX_TOKENS = 128
@@ -52,12 +51,7 @@ class QuestionReader:
         self._remembered = lru_cache(maxsize=512)(self._read)
 
     def read(self, text: str) -> Question:
-        if not isinstance(text, str) or not text.strip():
-            raise QuestionError("the question is empty")
-        if len(text) > MAX_QUESTION_CHARACTERS:
-            raise QuestionError(
-                f"the question has {len(text)} characters; the limit is {MAX_QUESTION_CHARACTERS}"
-            )
+        check_question(text)
         return self._remembered(clean_question(text))
 
     def _read(self, text: str) -> Question:

@@ -40,7 +40,3 @@ def softmax(logits: Floats) -> Floats:
     weights = np.exp(logits.astype(np.float64) - logits.max(-1, keepdims=True))
     probabilities: Floats = weights / weights.sum(-1, keepdims=True)
     return probabilities
-
-
-def sigmoid(logit: float) -> float:
-    return float(0.5 * (1 + np.tanh(logit / 2)))

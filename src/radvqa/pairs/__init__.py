@@ -1,18 +1,16 @@
 """The pairs file: JSON Lines, one question about one image a line."""
 
-from radvqa.pairs.files import MAX_PAIRS, pair_lines, read_pairs, write_pairs
-from radvqa.pairs.image import Box, ImageRef, file_hash, image_ref, located
+from radvqa.pairs.files import pair_lines, read_pairs, write_pairs
+from radvqa.pairs.image import Box, ImageRef, image_ref, located
 from radvqa.pairs.record import FORMAT_VERSION, PairRecord, Status, pair_id, record_for, records_for
-from radvqa.pairs.rules import require_text, tidy
+from radvqa.pairs.rules import require_text
 
 __all__ = [
     "FORMAT_VERSION",
-    "MAX_PAIRS",
     "Box",
     "ImageRef",
     "PairRecord",
     "Status",
-    "file_hash",
     "image_ref",
     "located",
     "pair_id",
@@ -21,6 +19,5 @@ __all__ = [
     "record_for",
     "records_for",
     "require_text",
-    "tidy",
     "write_pairs",
 ]

@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from radvqa.errors import DataError
+from radvqa.files import written_whole
 from radvqa.pairs.record import PairRecord
 from radvqa.pairs.rules import require
 
@@ -53,11 +54,5 @@ def pair_lines(records: Iterable[PairRecord], folder: Path | None = None) -> Ite
 
 def write_pairs(path: str | os.PathLike[str], records: Iterable[PairRecord]) -> None:
     """Write a pairs file whole or not at all, in place of any file at `path`."""
-    target = Path(path)
-    partial_file = target.with_name(f".{target.name}.{os.urandom(4).hex()}.partial")
-    try:
-        with partial_file.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(pair_lines(records, target.parent))
-        partial_file.replace(target)
-    finally:
-        partial_file.unlink(missing_ok=True)
+    with written_whole(Path(path)) as stand_in, stand_in.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(pair_lines(records, stand_in.parent))

@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from radvqa.files import file_hash
 from radvqa.pairs.rules import require
 
 if TYPE_CHECKING:
@@ -106,18 +107,13 @@ def image_ref(
 ) -> ImageRef:
     file = located(path)
     index = scan.slice_index if scan.slice_count > 1 else None
+    # The hash is of the file, not its pixels: a later release may render it a shade differently.
     return ImageRef(file, file_hash(file), index, axis, window, bool(scan.may_identify))
 
 
 def located(path: str | os.PathLike[str]) -> Path:
     """The absolute path that a record holds. A link to a file keeps its own name."""
     return Path(os.path.realpath(Path(path).parent), Path(path).name)
-
-
-def file_hash(path: Path) -> str:
-    """Of the file, not its pixels: a later release may render the same file a shade differently."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def digest(*parts: object) -> str:

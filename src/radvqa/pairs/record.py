@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from radvqa.errors import DataError
 from radvqa.facts.intent import FORMS
 from radvqa.pairs.image import ImageRef, digest, image_ref
-from radvqa.pairs.rules import require, require_text, tidy
+from radvqa.pairs.rules import require, require_text
 from radvqa.results import CATEGORIES, Answer, Form, Pair
+from radvqa.tables import tidy
 
 if TYPE_CHECKING:
     from radvqa.images import Scan

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 
 from radvqa.errors import DataError
 from radvqa.results import MAX_QUESTION_CHARACTERS
@@ -22,8 +21,3 @@ def require_text(name: str, text: object) -> None:
         raise DataError(f"{name} must be text of 1 to {MAX_QUESTION_CHARACTERS} characters")
     if _UNPRINTABLE.search(text):
         raise DataError(f"{name} holds a control character")
-
-
-def tidy(text: str) -> str:
-    """Typed text in one form, so that spacing and the encoding of accents do not count as edits."""
-    return unicodedata.normalize("NFC", " ".join(text.split()))

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,6 +10,8 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
+
+from radvqa.files import written_whole
 
 
 def weights_hash(module: nn.Module) -> str:
@@ -21,7 +22,7 @@ def weights_hash(module: nn.Module) -> str:
 
 
 def cached(encoder_hash: str, content: bytes, compute: Callable[[], Tensor]) -> Tensor:
-    home = Path(os.environ.get("RADVQA_CACHE") or platformdirs.user_cache_path("radvqa"))
+    home = Path(os.environ.get("RADVQA_CACHE") or platformdirs.user_cache_path("radvqa", appauthor=False))
     path = home / "papers" / encoder_hash / f"{hashlib.sha256(content).hexdigest()}.safetensors"
     try:
         # Cloned, or each loaded tensor would keep its file mapped.
@@ -31,7 +32,6 @@ def cached(encoder_hash: str, content: bytes, compute: Callable[[], Tensor]) -> 
     with torch.no_grad():
         value = compute().cpu().contiguous()
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{uuid.uuid4().hex}")
-    save_file({"value": value}, partial)
-    partial.replace(path)
+    with written_whole(path) as partial:
+        save_file({"value": value}, partial)
     return value

@@ -5,9 +5,10 @@ import json
 from pathlib import Path
 
 from radvqa.errors import DataError, ImageError
+from radvqa.files import file_hash
 from radvqa.images import read_image
-from radvqa.pairs import ImageRef, file_hash, read_pairs, record_for
-from radvqa.server.png import encode_png
+from radvqa.images.encoding import encode_png
+from radvqa.pairs import ImageRef, read_pairs, record_for
 from radvqa.server.reviews import MAX_PAIRS, Reviews, image_of, record_of
 from radvqa.server.served import ServedModel
 

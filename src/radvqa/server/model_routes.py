@@ -9,6 +9,7 @@ from pydantic import Field, StringConstraints
 
 from radvqa.errors import ImageError
 from radvqa.images import WINDOWS, Header, View
+from radvqa.images.encoding import encode_png
 from radvqa.model.overlay import draw_evidence
 from radvqa.results import MAX_QUESTION_CHARACTERS, Answer, Labels, Pair
 from radvqa.samples import samples
@@ -16,7 +17,6 @@ from radvqa.server.bodies import MAX_GENERATED, ImageRequest
 from radvqa.server.errors import NotFoundError
 from radvqa.server.exporting import download_formats
 from radvqa.server.guard import MAX_UPLOAD_BYTES, UPLOAD_PATH
-from radvqa.server.png import encode_png
 from radvqa.server.served import ServedModel
 from radvqa.server.uploads import Uploads
 

@@ -13,6 +13,7 @@ from torch.optim.lr_scheduler import LRScheduler, ReduceLROnPlateau
 from tqdm import tqdm
 
 from radvqa.errors import ModelError
+from radvqa.files import written_whole
 
 Batch = TypeVar("Batch")
 
@@ -113,9 +114,8 @@ class Training(Generic[Batch]):
             "best": best,
         }
         self.checkpoint.parent.mkdir(parents=True, exist_ok=True)
-        partial = self.checkpoint.with_suffix(".partial")
-        torch.save(state, partial)
-        partial.replace(self.checkpoint)
+        with written_whole(self.checkpoint) as partial:
+            torch.save(state, partial)
 
     def _resume(self) -> tuple[History, dict[str, Tensor]]:
         if self.checkpoint is None or not self.checkpoint.exists():

@@ -3,7 +3,6 @@
 import json
 import threading
 import zlib
-from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +18,7 @@ from radvqa.model.generating.choosing import DEMANDS, Chooser, Demand
 from radvqa.model.generating.decoder import LATENT_WIDTH, REQUESTS, Decoder
 from radvqa.model.generating.sentences import Sentence, WordTree, condition_meaning
 from radvqa.model.seeing import Sight
+from radvqa.protocols import check_generate_options
 from radvqa.results import CATEGORIES, Pair
 
 if TYPE_CHECKING:
@@ -45,12 +45,9 @@ class Generator:
         self._categories = np.array([sentence.category for sentence in sentences], str)
 
     def generate(self, scan: Scan, n: int, category: str | None, seed: int) -> list[Pair]:
-        if not isinstance(n, Integral) or not 1 <= n <= MAX_QUESTIONS:
-            raise QuestionError(f"n must be a whole number from 1 to {MAX_QUESTIONS}; got {n!r}")
-        if category not in (None, *CATEGORIES):
-            raise QuestionError(f"unknown category {category!r}; choose from {', '.join(CATEGORIES)}")
-        if not isinstance(seed, Integral):
-            raise QuestionError(f"the seed must be a whole number; got {seed!r}")
+        check_generate_options(n, category, seed)
+        if n > MAX_QUESTIONS:
+            raise QuestionError(f"n must be {MAX_QUESTIONS} at most; got {n}")
         sight = self._model.images.see(scan)
         if not self._model.is_radiology(sight, scan.header):
             return []

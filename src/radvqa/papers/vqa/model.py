@@ -9,7 +9,8 @@ from radvqa.metrics.captions import tokenize
 from radvqa.papers.folder import load_weights, open_folder
 from radvqa.papers.vocabulary import Vocabulary
 from radvqa.papers.vqa.network import AnswerNetwork, Sizes
-from radvqa.results import MAX_QUESTION_CHARACTERS, Answer
+from radvqa.protocols import check_question
+from radvqa.results import Answer
 
 
 class PaperAnswerer:
@@ -28,10 +29,9 @@ class PaperAnswerer:
 
     def ask(self, image: ImageSource, question: str, *, style: str | None = None) -> Answer:
         """`style` changes nothing: the model knows only the wording that it was trained on."""
-        if len(question) > MAX_QUESTION_CHARACTERS or not tokenize(question):
-            raise QuestionError(
-                f"a question must have words, and at most {MAX_QUESTION_CHARACTERS} characters"
-            )
+        check_question(question)
+        if not tokenize(question):
+            raise QuestionError("the question has no words")
         features = self.encoder.encode(self.encoder.pixels(image))
         best, *others = self.network.answer(features[None], [question], self.beam_width)[0]
         return Answer(best.text, best.text, best.confidence, tuple(others))

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import torch
 
-from radvqa.errors import QuestionError
 from radvqa.images import ImageSource
 from radvqa.manifest import Manifest
 from radvqa.papers.folder import load_weights, open_folder
 from radvqa.papers.vocabulary import Vocabulary
 from radvqa.papers.vqg.categories import Categoriser
 from radvqa.papers.vqg.network import QuestionNetwork, Sizes
-from radvqa.results import CATEGORIES, Pair
+from radvqa.protocols import check_generate_options
+from radvqa.results import Pair
 
 _SAMPLED_LATENTS = 7
 _BEAM_WIDTH = 16
@@ -34,10 +34,7 @@ class PaperAsker:
 
         The model takes no category, so `category` only filters what it writes.
         """
-        if n < 1:
-            raise QuestionError(f"n must be 1 or more; got {n}")
-        if category not in (None, *CATEGORIES):
-            raise QuestionError(f"unknown category {category!r}; choose from {', '.join(CATEGORIES)}")
+        check_generate_options(n, category, seed)
         features = self.encoder.encode(self.encoder.pixels(image))[None]
         questions = self.network.likeliest(features)
         if n > 1 or category not in (None, self._categorise(questions[0])):

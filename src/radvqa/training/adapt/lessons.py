@@ -13,7 +13,7 @@ from statistics import mode
 import numpy as np
 from numpy.typing import NDArray
 
-from radvqa.datasets import Example
+from radvqa.datasets import Example, cluster_numbers
 from radvqa.model.adapted import Lesson, head_scores, likeness
 from radvqa.model.questions import clean_question
 from radvqa.model.runtime import Floats
@@ -45,7 +45,7 @@ def fit_lesson(
     kept = _distinct(train, looks, set())
     examples = kept + _distinct(validation, looks, {looks[example.image].digest for example in kept})
     lesson = Lesson(wordings, *_answers(kept))
-    clusters = np.unique([example.cluster for example in examples], return_inverse=True)[1]
+    clusters = cluster_numbers(examples)
     too_few = clusters.max() + 1 < LEAST_CLUSTERS or len({example.cluster for example in kept}) < _FOLDS
     if len(lesson.answers) == 1:
         return replace(lesson, refusal=TOO_FEW if too_few else ONE_ANSWER), {}

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from radvqa.datasets import Dataset
+from radvqa.datasets import Dataset, cluster_numbers
 from radvqa.evaluation.answers import Record, answer_all
 from radvqa.evaluation.baseline import BlindBaseline
 from radvqa.metrics.challenge import is_correct, normalise
@@ -92,7 +92,7 @@ def compare(base: Model, adapted: Model, dataset: Dataset, looks: Mapping[Path, 
     baseline = BlindBaseline(dataset.examples("train"))
     blind = marks([baseline.answer(example.question) for example in test])
     before, after = (marks([record.answer.guess for record in records]) for records in (old, new))
-    clusters = np.unique([example.cluster for example in test], return_inverse=True)[1]
+    clusters = cluster_numbers(test)
     answered = np.array([record.answered for record in new])
     places: dict[QuestionHead | None, list[int]] = defaultdict(list)
     for place, example in enumerate(test):
