@@ -11,7 +11,7 @@ Form = Literal["open", "yes/no", "choice"]
 
 
 def percent(confidence: float) -> str:
-    """Never rounded up to 100%, which would claim certainty."""
+    """A confidence as people see it: never 100%, which no measurement here can support."""
     return f"{min(confidence, 0.99):.0%}"
 
 

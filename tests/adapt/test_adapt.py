@@ -22,7 +22,8 @@ from radvqa.training.adapt.recipe import adapt
 HEADER = ("image", "question", "answer", "Case No")
 QUESTION = "Which worklist is this for?"
 WORKLISTS = {"abdomen-mri": "Body (Dr. Ö's list)", "head-ct": "NEURO"}
-PICTURES = {sample.name: radvqa.read_image(sample.path).picture for sample in samples()}
+FILES = {sample.name: sample.path for sample in samples()}
+PICTURES = {name: radvqa.read_image(path).picture for name, path in FILES.items()}
 
 
 def crop(name, seed):
@@ -95,7 +96,7 @@ def test_everything_else_is_the_base_models(adapted, model):
 def test_it_declines_what_it_cannot_know(adapted):
     noise = Image.fromarray(np.random.default_rng(0).integers(256, size=(200, 200, 3), dtype=np.uint8))
     assert adapted.ask(noise, QUESTION).cause is Cause.NOT_RADIOLOGY
-    assert "unlike" in adapted.ask(PICTURES["bone-scan"], QUESTION).reason
+    assert "unlike" in adapted.ask(FILES["bone-scan"], QUESTION).reason
     assert "no better" in adapted.ask(crop("head-ct", 1), "Was it reported late?").reason
     assert adapted.ask(crop("head-ct", 1), "Which worklist, in this ultrasound?").cause is Cause.FALSE_PREMISE
 
@@ -182,3 +183,17 @@ def test_a_later_format_is_refused(adapted, tmp_path):
     write_manifest(copy, "default", adapted.manifest.settings | {"adapted": {"format_version": 99}}, {})
     with pytest.raises(radvqa.errors.ModelError, match="newer"):
         radvqa.load(copy).ask(PICTURES["head-ct"], QUESTION)
+
+
+def test_a_public_layout_needs_no_validation_split(rows, tmp_path):
+    same = {"q_lang": "en", "content_type": "", "answer_type": "OPEN", "modality": "", "location": ""}
+    items = [
+        {**same, "img_name": f"{number}/a.png", "question": question, "answer": answer}
+        for number, (_, question, answer, _) in enumerate(rows[:18:3])
+    ]
+    for item, (image, *_) in zip(items, rows[:18:3], strict=True):
+        (tmp_path / "imgs" / item["img_name"]).parent.mkdir(parents=True)
+        shutil.copyfile(image, tmp_path / "imgs" / item["img_name"])
+    (tmp_path / "train.json").write_text(json.dumps(items[:4]))
+    (tmp_path / "test.json").write_text(json.dumps(items[4:]))
+    assert adapt(tmp_path, tmp_path / "model").tested == 2

@@ -202,3 +202,14 @@ def test_pictures_can_come_from_elsewhere(accepted, with_image, write, tmp_path)
     accepted[0].image.path.unlink()
     report = write(records, "llava", picture_of=lambda image: Image.new("L", (1, 2), 200))
     assert (report.pairs, [picture.tolist() for picture in pixels(tmp_path / "out")]) == (4, [[[0], [200]]])
+
+
+def test_one_window_may_be_written_in_two_ways(tmp_path):
+    path = tmp_path / "a.png"
+    Image.new("L", (8, 8), 90).save(path)
+    records = [
+        record
+        for window in ((40, 400), (40.0, 400.0))
+        for record in records_for(read_image(path, window=window), path, PLANE, window=window)
+    ]
+    assert export(records, "llava", tmp_path / "out").pairs == 2

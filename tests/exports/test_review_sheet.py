@@ -7,10 +7,11 @@ import openpyxl
 import pytest
 from PIL import Image
 
+from radvqa import Answer, Pair, read_image
 from radvqa.errors import DataError
 from radvqa.exports import export, read_review_sheet
 from radvqa.exports.choices import with_choices
-from radvqa.pairs import Status
+from radvqa.pairs import Status, records_for
 
 
 @pytest.fixture
@@ -139,3 +140,11 @@ def test_a_bad_row_gets_its_number_and_cause(records, rows_of, saved, change, ca
     rows[3] |= change
     with pytest.raises(DataError, match=f"line 5: .*{cause}"):
         saved(rows)
+
+
+def test_the_sheet_never_calls_the_model_certain(tmp_path):
+    path = tmp_path / "a.png"
+    Image.new("L", (8, 8), 90).save(path)
+    pair = Pair("Which plane?", "plane", Answer("axial", "axial", 0.9999))
+    export(records_for(read_image(path), path, [pair]), "csv", tmp_path / "sheet.csv")
+    assert "The model is 99% sure." in (tmp_path / "sheet.csv").read_text(encoding="utf-8")

@@ -52,3 +52,12 @@ def test_a_bad_file_gets_one_line(content, tmp_path, capsys):
     assert main(["ask", str(tmp_path / "bad.dcm"), "Which plane?"]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert "bad.dcm" in line
+
+
+@pytest.mark.parametrize("size", [(1, 3000), (3000, 1)])
+def test_explain_draws_a_picture_of_any_shape(size, tmp_path):
+    Image.new("L", size).save(tmp_path / "strip.png")
+    assert (
+        main(["ask", str(tmp_path / "strip.png"), "Which plane?", "--explain", str(tmp_path / "e.png")]) == 0
+    )
+    assert Image.open(tmp_path / "e.png").width == 512

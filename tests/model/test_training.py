@@ -13,10 +13,12 @@ from radvqa.images import model_input
 
 torch = pytest.importorskip("torch")
 
+from radvqa.errors import ModelError
 from radvqa.model.runtime import Graph
 from radvqa.model.seeing import ImageReader
 from radvqa.samples import samples
 from radvqa.training.default import export, recipe
+from radvqa.training.default.layers import pretrained_file
 from radvqa.training.default.settings import Settings
 from radvqa.training.default.text import QuestionEncoder
 from radvqa.training.default.vision import Dino, ImageModel
@@ -168,3 +170,10 @@ def test_the_int8_question_encoder_matches_pytorch(tmp_path):
             expected = encoder(ids)
         for ours, theirs in zip(graph(ids[0].numpy()), expected, strict=True):
             assert cosine(ours, theirs.numpy()) > 0.98
+
+
+def test_bad_settings_are_named(tmp_path):
+    with pytest.raises(ModelError, match="batch-size"):
+        Settings(batch_size=0)
+    with pytest.raises(ModelError, match="no folder"):
+        pretrained_file(str(tmp_path / "absent"), "vocab.txt")

@@ -90,3 +90,14 @@ def test_the_page_shows_text_as_text(dataset, tmp_path):
     write_page(tmp_path / "page.html", found)
     page = (tmp_path / "page.html").read_text()
     assert (page.count("data:image/jpeg"), page.count("&lt;script&gt;"), page.count("&lt;b&gt;")) == (2, 2, 4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "split", "inflated"),
+    [("default", "test", False), ("default", "validation", True), ("paper-vqg", "validation", False)],
+)
+def test_only_the_papers_recipe_leaves_out_the_validation_images(data, kind, split, inflated):
+    model = asker({}, datasets={"vqa-rad": ["train"]}, question_split=True)
+    model.manifest.kind = kind
+    found = evaluate_asker(model, open_dataset(data / "vqa-rad"), split, QUICK)
+    assert any("inflated" in note for note in found.notes) == inflated

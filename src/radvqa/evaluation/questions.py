@@ -142,7 +142,11 @@ def _has_seen(model: Asker, name: str, split: str) -> bool:
     manifest = getattr(model, "manifest", None)
     trained_on = manifest.trained_on if manifest else {}
     fitted = trained_on.get("datasets", {}).get(name, ())
-    other_split = name == vqa_rad.NAME and not trained_on.get("question_split")
+    # The default recipe leaves out only the test images; the paper's trains on this very split.
+    kept_apart = trained_on.get("question_split") and (
+        split == "test" or getattr(manifest, "kind", "") == "paper-vqg"
+    )
+    other_split = name == vqa_rad.NAME and not kept_apart
     return bool(fitted) and (other_split or split == "all" or split in fitted)
 
 

@@ -34,7 +34,8 @@ def merge_decisions(images: Iterable[ImageRef]) -> dict[str, ImageRef]:
     merged: dict[str, ImageRef] = {}
     # A name burned into a slice is in the same place under every window.
     boxes: dict[object, set[Box]] = defaultdict(set)
-    for image in dict.fromkeys(images):
+    # Equal images can have two keys: a window of (40, 400) equals one of (40.0, 400.0).
+    for _, image in dict.fromkeys((image.key, image) for image in images):
         boxes[image.sha256, image.slice, image.axis].update(image.blackout)
         first = merged.setdefault(image.key, image)
         if first is not image:

@@ -22,7 +22,9 @@ def draw_evidence(picture: Image.Image, grid: NDArray[np.float32]) -> Image.Imag
 def save_panels(
     picture: Image.Image, grids: Sequence[NDArray[np.float32]], captions: Sequence[str], path: Path
 ) -> None:
-    picture = ImageOps.contain(picture, (_PANEL, _PANEL))
+    # `ImageOps.contain` fails where a side would round to nothing.
+    width, height = (max(1, round(side * _PANEL / max(picture.size))) for side in picture.size)
+    picture = picture.resize((width, height))
     sheet = Image.new("RGB", (_PANEL * len(grids), picture.height + _CAPTION))
     for index, (grid, caption) in enumerate(zip(grids, captions, strict=True)):
         panel = ImageOps.expand(draw_evidence(picture, grid), (0, 0, _PANEL - picture.width, _CAPTION))

@@ -73,7 +73,9 @@ def _fit(
     dataset: Dataset, looks: Mapping[Path, Look], embedding_width: int
 ) -> tuple[list[Lesson], dict[str, Floats]]:
     train = set(dataset.examples("train"))
-    rows = [row for split in ("train", "validation") for row in dataset.splits[split] if row.answers[0]]
+    rows = [
+        row for split in ("train", "validation") for row in dataset.splits.get(split, ()) if row.answers[0]
+    ]
     lessons: list[Lesson] = []
     arrays: dict[str, Floats] = {}
     for group in tqdm(group_by_question(rows), "questions", leave=False, disable=None):

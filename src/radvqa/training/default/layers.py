@@ -8,12 +8,21 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from radvqa.errors import ModelError
+
 HEAD_WIDTH = 64
 
 
 def pretrained_file(model: str, name: str) -> str:
     """A file of a model given by its hub name or its folder."""
-    return str(Path(model) / name) if Path(model).is_dir() else hf_hub_download(model, name)
+    if Path(model).is_dir():
+        return str(Path(model) / name)
+    try:
+        return hf_hub_download(model, name)
+    except (OSError, ValueError) as error:
+        raise ModelError(
+            f"{model} is no folder, and cannot be downloaded: {str(error).splitlines()[0]}"
+        ) from None
 
 
 def pretrained_weights(model: str) -> dict[str, Tensor]:

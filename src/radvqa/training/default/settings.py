@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from radvqa.errors import ModelError
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -26,3 +28,8 @@ class Settings:
     question_epochs: int = 5
     questions_an_epoch: int = 40_000
     generator_epochs: int = 12
+
+    def __post_init__(self) -> None:
+        for name in ("batch_size", "rate", "question_epochs"):
+            if not getattr(self, name) > 0:
+                raise ModelError(f"{name.replace('_', '-')} must be above 0")
