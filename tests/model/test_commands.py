@@ -61,3 +61,18 @@ def test_explain_draws_a_picture_of_any_shape(size, tmp_path):
         main(["ask", str(tmp_path / "strip.png"), "Which plane?", "--explain", str(tmp_path / "e.png")]) == 0
     )
     assert Image.open(tmp_path / "e.png").width == 512
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("run.txt", ["--run"]), ("page.html", ["--task", "generate", "--no-meteor", "--report"])],
+)
+def test_evaluate_replaces_only_its_own_output(name, options, tmp_path, capsys):
+    table, out = tmp_path / "cases.csv", tmp_path / name
+    table.write_text(f"image,question,answer,split\n{MRI},Which plane is this?,axial,test\n")
+    for _ in range(2):
+        assert main(["evaluate", str(table), *options, str(out)]) == 0
+    out.write_text("my notes")
+    assert main(["evaluate", str(table), *options, str(out)]) == 1
+    assert out.read_text() == "my notes"
+    assert "choose another name" in capsys.readouterr().err

@@ -52,7 +52,7 @@ def _evaluate_answers(model: Answerer, dataset: Dataset, args: argparse.Namespac
     if args.report:
         raise ModelError("--report is for generated questions; add --task generate")
     if args.run:
-        _check_output(args.run, dataset)
+        _check_output(args.run, dataset, args.split)
     result = evaluate(model, dataset, args.split, withhold_image=args.withhold_image, progress=True)
     if args.run:
         write_run(args.run, dataset.examples(args.split), [record.answer.guess for record in result.records])
@@ -84,11 +84,21 @@ def _open_as_trained(model: Any, args: argparse.Namespace) -> Dataset:
     return open_dataset(args.dataset, **stored)
 
 
-def _check_output(path: Path, dataset: Dataset) -> None:
-    """Fail before the long part, and never write over the user's table."""
+def _check_output(path: Path, dataset: Dataset, split: str) -> None:
+    """Fail before the long part, and write over nothing but a run on the same questions."""
+    from radvqa.evaluation.runs import read_run
+
     if path.is_dir() or not os.access(path.parent, os.W_OK):
         raise DataError(f"{path}: cannot write a file there")
     if path.exists() and path.name == dataset.name:
         raise DataError(f"{path}: is named like the dataset's table, and would be overwritten")
     if path.suffix.lower() in (*JSON_SUFFIXES, *WORKBOOK_SUFFIXES):
         raise DataError(f"{path}: a run is plain text; name it like run.txt")
+    if path.exists():
+        examples = dataset.examples(split)
+        try:
+            read_run(path, examples)
+        except DataError:
+            raise DataError(
+                f"{path}: exists, and is no run on these questions; choose another name"
+            ) from None

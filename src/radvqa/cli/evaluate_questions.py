@@ -34,6 +34,8 @@ def run(args: argparse.Namespace, model: Any, dataset: Dataset) -> None:
     page = args.report
     if page and (page.suffix.lower() != ".html" or page.is_dir() or not os.access(page.parent, os.W_OK)):
         raise DataError(f"{page}: name an .html file in a folder that you can write to")
+    if page and page.exists() and b"<title>Generated questions</title>" not in page.read_bytes():
+        raise DataError(f"{page}: exists, and is not an earlier report; choose another name")
     found = evaluate_asker(model, dataset, args.split, CaptionScorer(meteor=not args.no_meteor))
     if args.json:
         results = [asdict(result) for result in found.results]
