@@ -1,7 +1,7 @@
 """Real radiology images that come with pydicom, so that radvqa can be tried with no data and no network."""
 
 from dataclasses import dataclass
-from importlib.resources import files
+from importlib.metadata import distribution
 from pathlib import Path
 
 # No ultrasound: each one that pydicom ships has a patient's or a hospital's name burned into its pixels.
@@ -23,5 +23,5 @@ class Sample:
 def samples() -> list[Sample]:
     """The samples, clearest first."""
     # Not pydicom's get_testdata_file, which downloads what it cannot find.
-    folder = Path(str(files("pydicom") / "data" / "test_files"))
+    folder = Path(str(distribution("pydicom").locate_file("pydicom/data/test_files")))
     return [Sample(name, title, folder / file) for name, (title, file) in _FILES.items()]

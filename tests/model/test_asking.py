@@ -106,6 +106,11 @@ def test_an_ultrasound_is_not_placed_in_the_body(model):
     assert model.ask(scan, "Is this a pelvic ultrasound?").text is None
 
 
+def test_blank_corners_hold_no_evidence(model, scans):
+    grid = model.explain(scans["head-ct"], "Which part of the body is this?")
+    assert (grid.max(), grid[0, 0], grid[-1, -1]) == (1, 0, 0)
+
+
 def test_a_header_is_evidence_for_ask_alone(model, scans):
     assert model.ask(scans["head-ct"], "Which modality is this?").source == "header"
     assert model.ask(scans["head-ct"], "Which body part is this?").source == "pixels"

@@ -1,6 +1,7 @@
 """What newcomers type, and what they are shown."""
 
 import re
+import subprocess
 import sys
 
 import pytest
@@ -64,3 +65,11 @@ def test_nothing_is_shown_as_certain(tmp_path, capsys):
     for shown in (capsys.readouterr().out, sheet.read_text(encoding="utf-8")):
         assert "99%" in shown
         assert "100%" not in shown
+
+
+def test_a_folder_named_dl_does_not_break_dicom(tmp_path):
+    (tmp_path / "dl").mkdir()
+    done = subprocess.run(
+        [sys.executable, "-m", "radvqa", "demo"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from radvqa.model.seeing import ImageReader, Sight
 
 CELLS, _SPAN = 6, 2  # a window of 2 x 2 cells slides over a grid of 6 x 6
+_PLAIN_CONTRAST = 10  # grey levels
 _WINDOWS = [
     np.s_[row : row + _SPAN, column : column + _SPAN] for row, column in np.ndindex(*2 * [CELLS - _SPAN + 1])
 ]
@@ -20,6 +21,12 @@ def hide(pixels: NDArray[np.uint8], cells: NDArray[np.bool_]) -> NDArray[np.uint
         np.arange(side) * count // side for side, count in zip(pixels.shape, cells.shape, strict=False)
     )
     return np.where(cells[np.ix_(rows, columns)][..., None], pixels.mean((0, 1)).astype(np.uint8), pixels)
+
+
+def _contrasts(pixels: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """The spread of grey levels in each cell."""
+    bands = np.array_split(pixels.mean(2), CELLS)
+    return np.array([[cell.std() for cell in np.array_split(band, CELLS, axis=1)] for band in bands])
 
 
 class Occluder:
@@ -36,7 +43,8 @@ class Occluder:
         for window, fall in zip(_WINDOWS, odds[0] - odds[1:], strict=True):
             total[window] += fall
             count[window] += 1
-        grid = np.maximum(total / count, 0)
+        # A window's fall is shared among its cells, but a blank one holds no evidence.
+        grid = np.maximum(total / count, 0) * np.minimum(_contrasts(sight.pixels) / _PLAIN_CONTRAST, 1)
         scaled: NDArray[np.float32] = (grid / max(grid.max(), 1e-6)).astype(np.float32)
         return scaled
 
