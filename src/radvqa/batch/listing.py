@@ -72,10 +72,10 @@ def _found(path: str, shown: str) -> Found:
 
 
 def _indexed_by(index: Path) -> list[Path]:
-    import pydicom
+    from radvqa.images.dicom import dcmread
 
     with naming_errors(str(index)), warnings.catch_warnings(action="ignore"):
-        records = pydicom.dcmread(index).DirectoryRecordSequence
+        records = dcmread(index).DirectoryRecordSequence
         references = [record.ReferencedFileID for record in records if "ReferencedFileID" in record]
     files = []
     for reference in references:

@@ -6,10 +6,12 @@ import sys
 _users_dl = sys.modules.get("dl")
 sys.modules["dl"] = None  # type: ignore[assignment]
 try:
+    from pydicom import dcmread
+
     from radvqa.images.dicom.display import read_dicom
 finally:
     del sys.modules["dl"]
     if _users_dl:
         sys.modules["dl"] = _users_dl
 
-__all__ = ["read_dicom"]
+__all__ = ["dcmread", "read_dicom"]
