@@ -67,6 +67,7 @@ def test_answers_from_pixels(model, scans, name, question, expected):
         ("Is there a tumour?", Cause.CANNOT_TELL),
         ("What is the diagnosis?", Cause.CANNOT_TELL),
         ("Can you see the pancreas?", Cause.CANNOT_TELL),
+        ("Is the R kidney visible?", Cause.CANNOT_TELL),
         # This slice is enhanced, fat-suppressed T1, which the training data hardly have.
         ("What is the MR weighting?", Cause.UNSURE),
         ("Was contrast given?", Cause.UNSURE),

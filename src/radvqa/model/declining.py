@@ -34,7 +34,8 @@ def lesson_of(intent: Intent, beliefs: Beliefs) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return re.findall(r"\w\w+", text)
+    """A lone letter or digit can name a side or a number, except those of "a", "I", "it's" and "x-ray"."""
+    return [word for word in re.findall(r"\w+", text) if word not in ("a", "i", "s", "x")]
 
 
 def weigh_header(beliefs: Beliefs, header: Header) -> tuple[Beliefs, dict[str, Objection]]:
