@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, model: Any, dataset: Dataset) -> None:
     from radvqa.evaluation.questions import evaluate_asker, results_table
-    from radvqa.evaluation.questions_page import write_page
+    from radvqa.evaluation.questions_page import may_write, write_page
     from radvqa.metrics.captions import CaptionScorer
 
     if not isinstance(model, Asker):
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace, model: Any, dataset: Dataset) -> None:
     page = args.report
     if page and (page.suffix.lower() != ".html" or page.is_dir() or not os.access(page.parent, os.W_OK)):
         raise DataError(f"{page}: name an .html file in a folder that you can write to")
-    if page and page.exists() and b"<title>Generated questions</title>" not in page.read_bytes():
+    if page and not may_write(page):
         raise DataError(f"{page}: exists, and is not an earlier report; choose another name")
     found = evaluate_asker(model, dataset, args.split, CaptionScorer(meteor=not args.no_meteor))
     if args.json:

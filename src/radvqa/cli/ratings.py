@@ -2,11 +2,11 @@
 
 import argparse
 import json
-from collections.abc import Sequence
 from dataclasses import asdict
 
 from radvqa.cli.serve import add_database_option
 from radvqa.errors import DataError
+from radvqa.evaluation.text import aligned
 from radvqa.metrics.agreement import MEASURES
 from radvqa.server.database import Database
 from radvqa.server.studies import Results, Studies
@@ -44,15 +44,10 @@ def _describe(results: Results) -> str:
             [row.source, str(row.questions), *(f"{score:.1f}" for score in (*row.scores.values(), row.score))]
             for row in results.sources
         ]
-        lines += ["", "Scores out of 100", *_table(["Source", "Questions", *measures, "Score"], *rows)]
+        lines += ["", "Scores out of 100", *aligned(["Source", "Questions", *measures, "Score"], *rows)]
     if len(results.raters) > 1:
         rows = [[row.source, *(f"{f1:.2f}" for f1 in row.agreement.values())] for row in results.sources]
-        lines += ["", "Agreement between raters (F1)", *_table(["Source", *measures], *rows)]
+        lines += ["", "Agreement between raters (F1)", *aligned(["Source", *measures], *rows)]
     elif results.raters:
         lines += ["", "Agreement needs a second rater."]
     return "\n".join(lines)
-
-
-def _table(*rows: Sequence[str]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]

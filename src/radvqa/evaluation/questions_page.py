@@ -13,11 +13,12 @@ from radvqa.images.encoding import thumbnail
 MAX_IMAGES = 100
 _SIDE = 320
 
+_NAME = "Generated questions"
 _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Generated questions</title>
+<title>{{ name }}</title>
 <style>
 body { font: 16px/1.4 system-ui, sans-serif; margin: 1.5rem; overflow-wrap: anywhere }
 main { display: grid; gap: 2rem; grid-template-columns: repeat(auto-fill, minmax(16rem, 1fr)) }
@@ -45,6 +46,11 @@ dt { font-size: .8rem; color: #555; margin-top: .5rem }
 """
 
 
+def may_write(path: Path) -> bool:
+    """Only an earlier page of this kind is replaced."""
+    return not path.exists() or f"<title>{_NAME}</title>".encode() in path.read_bytes()
+
+
 def write_page(path: Path, found: QuestionEvaluation) -> None:
     """One file that loads nothing, with the first MAX_IMAGES images."""
     cards = [
@@ -55,5 +61,7 @@ def write_page(path: Path, found: QuestionEvaluation) -> None:
         )
         for image, rows in islice(by_image(found.examples).items(), MAX_IMAGES)
     ]
-    page = jinja2.Template(_PAGE, autoescape=True).render(title=found.title, notes=found.notes, cards=cards)
+    page = jinja2.Template(_PAGE, autoescape=True).render(
+        name=_NAME, title=found.title, notes=found.notes, cards=cards
+    )
     path.write_text(page, encoding="utf-8")

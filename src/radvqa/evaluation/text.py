@@ -1,6 +1,6 @@
 """A report as text for a terminal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from radvqa.evaluation.report import Report, Scores
 from radvqa.metrics.intervals import Estimate
@@ -47,7 +47,10 @@ def _table(report: Report, columns: _Columns) -> str:
         ["", *columns],
         *([name, *(cell(scores) for cell in columns.values())] for name, scores in groups),
     ]
+    return "\n".join(aligned(*rows))
+
+
+def aligned(*rows: Sequence[str]) -> list[str]:
+    """Lines of a table, with its first column to the left and the others to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for name, *cells in rows
-    )
+    return ["  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for name, *cells in rows]
