@@ -1,27 +1,95 @@
-"""What `ask`, `generate` and `evaluate` need of a model, and the requests that every model refuses."""
+"""What every kind of model states about itself, and the requests that every model refuses."""
 
 from __future__ import annotations
 
+from enum import StrEnum
 from numbers import Integral
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
-from radvqa.errors import QuestionError
-from radvqa.results import CATEGORIES, MAX_QUESTION_CHARACTERS, Answer, Pair
+from radvqa.errors import ModelError, QuestionError
+from radvqa.results import CATEGORIES, MAX_QUESTION_CHARACTERS, Answer, Labels, Pair
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    import numpy as np
+    from numpy.typing import NDArray
+
     from radvqa.images import ImageSource
+    from radvqa.manifest import Manifest
+
+
+class Ability(StrEnum):
+    ASK = "ask"
+    LABEL = "label"
+    GENERATE = "generate"
+    EXPLAIN = "explain"
+    POINT = "point"
+    ASK_WITHHELD = "ask-withheld"
+    BEAM_SEARCH = "beam-search"
+
+    def refusal(self) -> ModelError:
+        return ModelError(f"this kind of model cannot {_DESCRIPTIONS[self]}")
+
+
+_DESCRIPTIONS = {
+    Ability.ASK: "answer questions",
+    Ability.LABEL: "label images",
+    Ability.GENERATE: "generate questions",
+    Ability.EXPLAIN: "explain an answer by showing its evidence",
+    Ability.POINT: "answer about a marked point",
+    Ability.ASK_WITHHELD: "answer with the image withheld",
+    Ability.BEAM_SEARCH: "take a beam width: it does not decode its answers word by word, as paper-vqa does",
+}
 
 
 @runtime_checkable
-class Answerer(Protocol):
-    def ask(self, image: ImageSource, question: str, *, style: str | None = None) -> Answer: ...
+class VqaModel(Protocol):
+    """A model subclasses this, lists its `abilities` and overrides their methods. The others refuse.
 
+    `calibrated` says that a confidence is a probability checked on held-out images, and that the model
+    declines when unsure. Without it, no confidence may pass for certainty or accept an answer unreviewed.
+    `styles` are the datasets in whose words it can answer.
+    """
 
-@runtime_checkable
-class Asker(Protocol):
+    manifest: Manifest
+    abilities: frozenset[Ability]
+    calibrated: bool = False
+    styles: tuple[str, ...] = ()
+    beam_width: int = 1
+
+    def require(self, ability: Ability) -> None:
+        """Refuse before the work starts, rather than at the first call."""
+        if ability not in self.abilities:
+            raise ability.refusal()
+
+    def ask(
+        self,
+        image: ImageSource,
+        question: str,
+        *,
+        style: str | None = None,
+        at: tuple[float, float] | None = None,
+    ) -> Answer:
+        """`at` marks a point, as fractions of the picture from its top left, and needs `Ability.POINT`."""
+        raise Ability.ASK.refusal()
+
+    def ask_withheld(self, question: str, *, style: str | None = None) -> Answer:
+        raise Ability.ASK_WITHHELD.refusal()
+
+    def label(self, image: ImageSource) -> Labels:
+        return self.label_series([image])
+
+    def label_series(self, images: Iterable[ImageSource]) -> Labels:
+        raise Ability.LABEL.refusal()
+
     def generate(
         self, image: ImageSource, n: int = 5, category: str | None = None, seed: int = 0
-    ) -> list[Pair]: ...
+    ) -> list[Pair]:
+        raise Ability.GENERATE.refusal()
+
+    def explain(self, image: ImageSource, question: str) -> NDArray[np.float32]:
+        raise Ability.EXPLAIN.refusal()
 
 
 def check_question(text: str) -> None:

@@ -17,7 +17,7 @@ def asker(questions, **trained_on):
     def generate(image, n=5, category=None, seed=0):
         return [Pair(questions[category], category or "other")] if category in questions else []
 
-    return SimpleNamespace(generate=generate, manifest=SimpleNamespace(trained_on=trained_on))
+    return SimpleNamespace(generate=generate, manifest=SimpleNamespace(kind="fake", trained_on=trained_on))
 
 
 def test_words():

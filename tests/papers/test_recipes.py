@@ -16,7 +16,7 @@ from radvqa.papers.vqa.recipe import train_paper_vqa
 from radvqa.papers.vqg import network as asking
 from radvqa.papers.vqg import training as vqg
 from radvqa.papers.vqg.recipe import train_paper_vqg
-from radvqa.protocols import Answerer, Asker
+from radvqa.protocols import Ability
 from radvqa.training.loop import Training
 
 DEVICES = ["cpu", *(["cuda"] if torch.cuda.is_available() else [])]
@@ -40,7 +40,7 @@ def source(vectors):
 def test_the_answerer_learns_from_image_and_question(dataset, encoder, source, tmp_path, device):
     train_paper_vqa([dataset], tmp_path / "m", replace(ANSWERING, device=device), encoder, source)
     model = radvqa.load(tmp_path / "m")
-    assert isinstance(model, Answerer)
+    assert Ability.ASK in model.abilities and not model.calibrated
     assert model.manifest.trained_on["datasets"] == {"table.csv": ["train"]}
     assert {path.suffix for path in (tmp_path / "m").iterdir()} == {".json", ".safetensors", ".png"}
     frozen = model.network.question_vectors(model.network.questions.encode([["plane"]]))[0, 0]
@@ -59,7 +59,7 @@ def test_the_asker_learns_from_the_image(dataset, encoder, tmp_path, device):
     splits = {name: [rows[0], rows[3]] for name, rows in dataset.splits.items()}
     train_paper_vqg([Dataset("two", splits)], tmp_path / "m", replace(ASKING, device=device), encoder, None)
     model = radvqa.load(tmp_path / "m")
-    assert isinstance(model, Asker)
+    assert model.abilities == {Ability.GENERATE}
     for row in splits["test"]:
         (pair,) = model.generate(row.image, n=1)
         assert (pair.question, pair.category, pair.answer) == (row.question, row.category, None)

@@ -9,6 +9,7 @@ from radvqa.cli.main import main
 from radvqa.datasets import Example, open_dataset
 from radvqa.evaluation import answers
 from radvqa.evaluation.baseline import BlindBaseline
+from radvqa.protocols import Ability, VqaModel
 from radvqa.results import Answer
 
 TABLE = """image,question,answer,category,split
@@ -22,8 +23,10 @@ TABLE = """image,question,answer,category,split
 """
 
 
-class Fake:
+class Fake(VqaModel):
     """Sees brightness. Guesses "small" for size, but declines."""
+
+    abilities = frozenset({Ability.ASK, Ability.ASK_WITHHELD})
 
     def __init__(self):
         self.styles, self.asked_styles = (), set()
@@ -129,7 +132,7 @@ def test_a_table_is_split_as_the_model_was_trained(fake, report):
 
 
 def test_beam_is_set_on_a_model_that_has_one(fake, report):
-    fake.beam_width = 1
+    fake.abilities |= {Ability.BEAM_SEARCH}
     report("evaluate", "cases.csv", "--beam", 3)
     assert fake.beam_width == 3
 

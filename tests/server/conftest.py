@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 from radvqa.images import as_scan
+from radvqa.protocols import Ability, VqaModel
 from radvqa.results import Answer, Candidate, Cause, Labels, Pair
 from radvqa.server.app import create_app, http_server, listen
 from radvqa.server.database import Database
@@ -21,16 +22,18 @@ CHROMIUM_FLAGS = [
 ]
 
 
-class FakeModel:
+class FakeModel(VqaModel):
     """Answers with the picture's mean grey, so that a test can tell which picture an answer is about."""
 
+    abilities = frozenset({Ability.ASK, Ability.LABEL, Ability.GENERATE, Ability.EXPLAIN})
+    calibrated = True
     styles = ("slake",)
     manifest = SimpleNamespace(fingerprint="fake-fingerprint")
 
     def __init__(self):
         self.questions = []
 
-    def ask(self, image, question, *, style=None):
+    def ask(self, image, question, *, style=None, at=None):
         self.questions.append(question)
         if "wrong" in question:
             others = (Candidate("abscess", 0.2),)

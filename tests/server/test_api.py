@@ -2,12 +2,12 @@ import base64
 import io
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from radvqa.protocols import Ability
 from radvqa.samples import samples
 from radvqa.server.errors import NotFoundError
 from radvqa.server.uploads import LIFETIME_SECONDS, Uploads
@@ -133,7 +133,8 @@ def test_concurrent_clients_get_their_own_answers(client, data_url):
 
 
 def test_a_model_that_only_answers_says_so(serve, fake, data_url):
-    client = serve(SimpleNamespace(ask=fake.ask, manifest=fake.manifest))
+    fake.abilities = frozenset({Ability.ASK})
+    client = serve(fake)
     assert client.get("/api/info").json()["abilities"] == ["ask"]
     assert "cannot label" in client.post("/api/label", json={"image": data_url(1)}).json()["error"]["message"]
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Protocol, TypeAlias
 
 from radvqa.images import Scan, Window
 from radvqa.manifest import Manifest
+from radvqa.protocols import Ability
 
 Row: TypeAlias = dict[str, Any]
 
@@ -37,8 +38,7 @@ class Job(ABC):
     comparison, and is checked by every worker.
     """
 
-    # The method that the model must have.
-    needs: ClassVar[str]
+    needs: ClassVar[Ability]
 
     model: str | None
     fingerprint: str

@@ -7,6 +7,7 @@ from radvqa.batch.job import Bench, Job, Row
 from radvqa.batch.journal import Journal
 from radvqa.facts.vocabulary import VALUES
 from radvqa.images import Scan
+from radvqa.protocols import Ability
 from radvqa.results import Cause, Labels
 
 MAIN_FACTS = ("modality", "plane", "region", "organ")
@@ -29,7 +30,7 @@ _LEAVES = {(value.fact, value.text): value.leaves for value in VALUES.values()}
 
 @dataclass(frozen=True, kw_only=True)
 class LabelJob(Job):
-    needs = "label"
+    needs = Ability.LABEL
 
     def judge(self, bench: Bench, paths: Sequence[str]) -> Row:
         scans = [bench.read(paths[index]) for index in spread(len(paths))]

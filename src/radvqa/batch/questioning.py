@@ -9,6 +9,7 @@ from radvqa.batch.job import Bench, Job, Row, middle
 from radvqa.batch.journal import Journal, Result
 from radvqa.known import Known
 from radvqa.pairs import ImageRef, PairRecord, image_ref, pair_lines, record_for
+from radvqa.protocols import Ability
 
 COLUMNS: dict[str, type] = {
     **dict.fromkeys(("file", "question", "answer", "status", "category", "form", "guess"), str),
@@ -19,7 +20,7 @@ COLUMNS: dict[str, type] = {
 
 @dataclass(frozen=True, kw_only=True)
 class GenerateJob(Job):
-    needs = "generate"
+    needs = Ability.GENERATE
 
     n: int = 5
     category: str | None = None

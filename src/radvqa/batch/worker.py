@@ -14,14 +14,13 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import IO, Any
 
 from radvqa.batch.job import Job, fingerprint
 from radvqa.errors import ImageError, ModelError, RadvqaError
 from radvqa.images import Scan, read_image
 from radvqa.loading import load
-from radvqa.manifest import BUNDLED, read_manifest
+from radvqa.manifest import BUNDLED
 
 # A cluster's workers outlive a client that was killed. Their children should not.
 _IDLE_SECONDS = 60
@@ -45,10 +44,9 @@ class _Bench:
         self.job = job
         self.model = load(job.model, threads=1)
         self._say = say
-        manifest = getattr(self.model, "manifest", None) or read_manifest(Path(job.model or BUNDLED))
-        if (found := fingerprint(manifest)) != job.fingerprint:
+        if (found := fingerprint(self.model.manifest)) != job.fingerprint:
             raise ModelError(f"the worker's model ({found}) is not the run's ({job.fingerprint})")
-        if not hasattr(self.model, job.needs):
+        if job.needs not in self.model.abilities:
             raise ModelError(f"{job.model or BUNDLED}: this kind of model cannot {job.needs}")
 
     @contextmanager

@@ -8,7 +8,7 @@ from pathlib import Path
 from radvqa.cli.image_options import add_image_options, read_with_options
 from radvqa.errors import DataError, ImageError, ModelError, QuestionError
 from radvqa.loading import load
-from radvqa.protocols import Answerer
+from radvqa.protocols import Ability, VqaModel
 from radvqa.results import Answer, Cause, percent
 
 
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
     _check_slips(args.image, args.questions)
     scan = read_with_options(args.image, args)
     model = load(args.model)
-    if not isinstance(model, Answerer):
+    if Ability.ASK not in model.abilities:
         raise ModelError(f"{args.model}: this model writes questions and does not answer them")
     if args.explain:
         _check_explain(args, model)
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
     if args.explain:
         from radvqa.model.overlay import save_panels
 
-        grids = [model.explain(scan, question) for question in args.questions]  # type: ignore[attr-defined]
+        grids = [model.explain(scan, question) for question in args.questions]
         captions = [
             f"{q}\n{answer.text or 'declined'}" for q, answer in zip(args.questions, answers, strict=True)
         ]
@@ -78,10 +78,10 @@ def _check_slips(image: Path, questions: list[str]) -> None:
         raise QuestionError(f'put each question in quotes, as in "{" ".join(questions)}"')
 
 
-def _check_explain(args: argparse.Namespace, model: object) -> None:
+def _check_explain(args: argparse.Namespace, model: VqaModel) -> None:
     from radvqa.model.overlay import may_write
 
-    if not hasattr(model, "explain"):
+    if Ability.EXPLAIN not in model.abilities:
         raise ModelError(f"{args.model}: this model cannot show its evidence")
     if args.explain.suffix.lower() != ".png":
         raise DataError(f"{args.explain}: the evidence is written as PNG, so the name must end in .png")

@@ -3,14 +3,13 @@
 import argparse
 import os
 from pathlib import Path
-from typing import Any
 
 from radvqa.cli import evaluate_questions
 from radvqa.cli.dataset_options import add_dataset_options, print_report
 from radvqa.datasets import NAMES, Dataset, open_dataset
 from radvqa.errors import DataError, ModelError
 from radvqa.loading import load
-from radvqa.protocols import Answerer
+from radvqa.protocols import Ability, VqaModel
 from radvqa.tables import JSON_SUFFIXES, WORKBOOK_SUFFIXES
 
 
@@ -35,9 +34,9 @@ def run(args: argparse.Namespace) -> None:
     if args.beam is not None:
         _set_beam(model, args.beam)
     dataset = _open_as_trained(model, args)
-    if args.task == "answer" and not isinstance(model, Answerer):
+    if args.task == "answer" and Ability.ASK not in model.abilities:
         raise ModelError(f"{args.model}: this model only asks questions")
-    if args.task == "generate" or not isinstance(model, Answerer):
+    if args.task == "generate" or Ability.ASK not in model.abilities:
         if args.run or args.withhold_image:
             raise ModelError("--run and --withhold-image are for scoring answers, not generated questions")
         evaluate_questions.run(args, model, dataset)
@@ -45,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
         _evaluate_answers(model, dataset, args)
 
 
-def _evaluate_answers(model: Answerer, dataset: Dataset, args: argparse.Namespace) -> None:
+def _evaluate_answers(model: VqaModel, dataset: Dataset, args: argparse.Namespace) -> None:
     from radvqa.evaluation.answers import evaluate
     from radvqa.evaluation.runs import write_run
 
@@ -59,15 +58,15 @@ def _evaluate_answers(model: Answerer, dataset: Dataset, args: argparse.Namespac
     print_report(result.report, args)
 
 
-def _set_beam(model: Any, width: int) -> None:
-    if not hasattr(model, "beam_width"):
+def _set_beam(model: VqaModel, width: int) -> None:
+    if Ability.BEAM_SEARCH not in model.abilities:
         raise ModelError("--beam is for a model that decodes its answers word by word, as paper-vqa does")
     if width < 1:
         raise ModelError("--beam must be at least 1")
     model.beam_width = width
 
 
-def _open_as_trained(model: Any, args: argparse.Namespace) -> Dataset:
+def _open_as_trained(model: VqaModel, args: argparse.Namespace) -> Dataset:
     """Split a table as the model's training did: any other split would test on training rows."""
     given = {"patient_column": args.patient_column, "seed": args.split_seed}
     given = {name: value for name, value in given.items() if value is not None}

@@ -7,10 +7,10 @@ import json
 import os
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from radvqa.errors import DataError, ModelError
-from radvqa.protocols import Asker
+from radvqa.protocols import Ability, VqaModel
 
 if TYPE_CHECKING:
     from radvqa.datasets import Dataset
@@ -24,12 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--no-meteor", action="store_true", help="skip METEOR, which is slow to start")
 
 
-def run(args: argparse.Namespace, model: Any, dataset: Dataset) -> None:
+def run(args: argparse.Namespace, model: VqaModel, dataset: Dataset) -> None:
     from radvqa.evaluation.questions import evaluate_asker, results_table
     from radvqa.evaluation.questions_page import may_write, write_page
     from radvqa.metrics.captions import CaptionScorer
 
-    if not isinstance(model, Asker):
+    if Ability.GENERATE not in model.abilities:
         raise ModelError(f"{args.model}: this model only answers questions")
     page = args.report
     if page and (page.suffix.lower() != ".html" or page.is_dir() or not os.access(page.parent, os.W_OK)):

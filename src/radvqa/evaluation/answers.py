@@ -1,18 +1,18 @@
 """Put a dataset's questions to a model, and score what it says."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from tqdm import tqdm
 
 from radvqa.datasets import Dataset, Example, by_image
-from radvqa.errors import ModelError, QuestionError
+from radvqa.errors import QuestionError
 from radvqa.evaluation.report import Report, score_answers
 from radvqa.evaluation.runs import run_answer
 from radvqa.images import read_image
 from radvqa.metrics.challenge import is_correct
-from radvqa.protocols import Answerer
+from radvqa.protocols import VqaModel
 from radvqa.results import Answer
 
 
@@ -42,7 +42,7 @@ class Evaluation:
 
 
 def evaluate(
-    model: Answerer,
+    model: VqaModel,
     dataset: Dataset,
     split: str = "test",
     *,
@@ -50,7 +50,7 @@ def evaluate(
     progress: bool = False,
 ) -> Evaluation:
     """Score the model's guesses on a split, in the dataset's wording if the model has that style."""
-    style = dataset.name if dataset.name in getattr(model, "styles", ()) else None
+    style = dataset.name if dataset.name in model.styles else None
     examples = dataset.examples(split)
     records = answer_all(model, examples, style=style, withhold_image=withhold_image, progress=progress)
     guesses = [run_answer(record.answer.guess) for record in records]
@@ -66,7 +66,7 @@ def evaluate(
 
 
 def answer_all(
-    model: Answerer,
+    model: VqaModel,
     examples: Sequence[Example],
     *,
     style: str | None = None,
@@ -77,7 +77,7 @@ def answer_all(
     places = by_image(examples)
     answers = {}
     for image in tqdm(places, unit="image", leave=False, disable=None if progress else True):
-        ask = _without_image(model) if withhold_image else partial(model.ask, read_image(image))
+        ask = model.ask_withheld if withhold_image else partial(model.ask, read_image(image))
         for place in places[image]:
             try:
                 answers[place] = ask(examples[place].question, style=style)
@@ -86,14 +86,6 @@ def answer_all(
     return [Record(example, answers[place]) for place, example in enumerate(examples)]
 
 
-def _without_image(model: Answerer) -> Callable[..., Answer]:
-    ask: Callable[..., Answer] | None = getattr(model, "ask_withheld", None)
-    if ask is None:
-        raise ModelError("this kind of model cannot answer with the image withheld")
-    return ask
-
-
-def _fitted_splits(model: Answerer, dataset: Dataset, split: str) -> list[str]:
-    manifest = getattr(model, "manifest", None)
-    fitted = manifest.trained_on.get("datasets", {}).get(dataset.name, ()) if manifest else ()
+def _fitted_splits(model: VqaModel, dataset: Dataset, split: str) -> list[str]:
+    fitted = model.manifest.trained_on.get("datasets", {}).get(dataset.name, ())
     return [f"{name} split" for name in fitted if split in (name, "all")]

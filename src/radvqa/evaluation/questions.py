@@ -11,7 +11,7 @@ from radvqa.datasets import Dataset, Example, by_image, vqa_rad
 from radvqa.datasets.question_split import question_split
 from radvqa.images import read_image
 from radvqa.metrics.captions import METRICS, CaptionScorer, Scores, tokenize
-from radvqa.protocols import Asker
+from radvqa.protocols import VqaModel
 
 _ORDERS = (1, 2, 3, 4)
 
@@ -43,7 +43,9 @@ class QuestionEvaluation:
     notes: list[str]
 
 
-def evaluate_asker(model: Asker, dataset: Dataset, split: str, scorer: CaptionScorer) -> QuestionEvaluation:
+def evaluate_asker(
+    model: VqaModel, dataset: Dataset, split: str, scorer: CaptionScorer
+) -> QuestionEvaluation:
     """Score the model's questions on a split of `split_for_asking(dataset)`, beside the constant ones."""
     dataset = split_for_asking(dataset)
     examples, train = dataset.examples(split), dataset.splits.get("train")
@@ -67,7 +69,7 @@ def split_for_asking(dataset: Dataset) -> Dataset:
     return question_split(dataset) if dataset.name == vqa_rad.NAME else dataset
 
 
-def write_questions(model: Asker, examples: Sequence[Example], seed: int = 0) -> Written:
+def write_questions(model: VqaModel, examples: Sequence[Example], seed: int = 0) -> Written:
     """The model's first question. Where it writes none, the empty text is scored."""
     first = {}
     for image, rows in tqdm(by_image(examples).items(), desc="questions", unit="image", disable=None):
@@ -137,15 +139,12 @@ def results_table(results: Iterable[Result]) -> str:
     return "\n".join(lines)
 
 
-def _has_seen(model: Asker, name: str, split: str) -> bool:
+def _has_seen(model: VqaModel, name: str, split: str) -> bool:
     """A manifest says `"question_split": true` if training left out that split's test images."""
-    manifest = getattr(model, "manifest", None)
-    trained_on = manifest.trained_on if manifest else {}
+    trained_on = model.manifest.trained_on
     fitted = trained_on.get("datasets", {}).get(name, ())
     # The default recipe leaves out only the test images; the paper's trains on this very split.
-    kept_apart = trained_on.get("question_split") and (
-        split == "test" or getattr(manifest, "kind", "") == "paper-vqg"
-    )
+    kept_apart = trained_on.get("question_split") and (split == "test" or model.manifest.kind == "paper-vqg")
     other_split = name == vqa_rad.NAME and not kept_apart
     return bool(fitted) and (other_split or split == "all" or split in fitted)
 

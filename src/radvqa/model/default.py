@@ -26,6 +26,7 @@ from radvqa.model.free_form import FreeAnswerer
 from radvqa.model.questions import Question, QuestionReader
 from radvqa.model.seeing import ImageReader, Sight
 from radvqa.model.styles import Style, Wording
+from radvqa.protocols import Ability, VqaModel
 from radvqa.results import Answer, Cause, Labels, Pair
 
 if TYPE_CHECKING:
@@ -35,8 +36,13 @@ if TYPE_CHECKING:
 VOCABULARY, ARRAYS = "vocabulary.json", "arrays.safetensors"
 
 
-class Model:
+class Model(VqaModel):
     """Answers, labels and writes questions. Get one from `radvqa.load`; threads may share it."""
+
+    abilities = frozenset(
+        {Ability.ASK, Ability.LABEL, Ability.GENERATE, Ability.EXPLAIN, Ability.ASK_WITHHELD}
+    )
+    calibrated = True
 
     def __init__(self, folder: Path, manifest: Manifest, threads: int | None = None) -> None:
         self.folder, self.manifest, self._one_thread = folder, manifest, threads == 1
@@ -52,14 +58,19 @@ class Model:
             name: Style([Wording.from_dict(fields) for fields in wordings], self._arrays[f"style/{name}"])
             for name, wordings in self._vocabulary["styles"].items()
         }
+        self.styles = tuple(self._styles)
 
-    @property
-    def styles(self) -> tuple[str, ...]:
-        """The datasets in whose words it can answer."""
-        return tuple(self._styles)
-
-    def ask(self, image: ImageSource, question: str, *, style: str | None = None) -> Answer:
+    def ask(
+        self,
+        image: ImageSource,
+        question: str,
+        *,
+        style: str | None = None,
+        at: tuple[float, float] | None = None,
+    ) -> Answer:
         """Answer, or decline with a reason. A header's modality and orientation count as evidence."""
+        if at is not None:
+            self.require(Ability.POINT)
         if self._one_thread or (isinstance(image, Scan) and self.images.has_seen(image)):
             asked, scan = self._read(question, style), as_scan(image)
             sight = self.images.see(scan)

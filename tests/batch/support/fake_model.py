@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from radvqa.protocols import Ability, VqaModel
 from radvqa.results import Answer, Cause, Labels, Pair
 
 SURE, UNSURE, PHOTO = 100, 30, 250
@@ -43,8 +44,11 @@ def _sabotage(read_image):
     return read
 
 
-class FakeAsker:
+class FakeAsker(VqaModel):
+    abilities = frozenset({Ability.GENERATE})
+
     def __init__(self, folder, manifest, threads=None):
+        self.manifest = manifest
         assert threads == 1
         assert os.environ["OPENBLAS_NUM_THREADS"] == "1"
         worker = sys.modules["__main__"]
@@ -57,8 +61,8 @@ class FakeAsker:
 
 
 class FakeModel(FakeAsker):
-    def label(self, image):
-        return self.label_series([image])
+    abilities = frozenset({Ability.GENERATE, Ability.LABEL})
+    calibrated = True
 
     def label_series(self, images):
         brightness = np.mean([np.mean(image.picture) for image in images])

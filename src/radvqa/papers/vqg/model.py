@@ -1,4 +1,4 @@
-"""A trained `paper-vqg` folder, as an Asker."""
+"""A trained `paper-vqg` folder."""
 
 from pathlib import Path
 
@@ -10,15 +10,17 @@ from radvqa.papers.folder import load_weights, open_folder
 from radvqa.papers.vocabulary import Vocabulary
 from radvqa.papers.vqg.categories import Categoriser
 from radvqa.papers.vqg.network import QuestionNetwork, Sizes
-from radvqa.protocols import check_generate_options
+from radvqa.protocols import Ability, VqaModel, check_generate_options
 from radvqa.results import Pair
 
 _SAMPLED_LATENTS = 7
 _BEAM_WIDTH = 16
 
 
-class PaperAsker:
+class PaperAsker(VqaModel):
     """It writes questions and no answers, and does not check what a question takes for granted."""
+
+    abilities = frozenset({Ability.GENERATE})
 
     def __init__(self, folder: Path, manifest: Manifest, threads: int | None = None) -> None:
         self.manifest = manifest
