@@ -158,7 +158,7 @@ def test_generating_is_handed_over(fake, monkeypatch):
         "radvqa.cli.evaluate_questions.run", lambda args, model, data: calls.append(data.name)
     )
     assert main(["evaluate", "cases.csv", "--task", "generate"]) == 0
-    monkeypatch.setattr("radvqa.cli.evaluate.load", lambda folder: SimpleNamespace(manifest=fake.manifest))
+    fake.abilities = frozenset({Ability.GENERATE})
     assert main(["evaluate", "cases.csv"]) == 0
     assert calls == ["cases.csv"] * 2
 
