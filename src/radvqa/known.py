@@ -54,7 +54,9 @@ class Known:
             return list(records)
         wrong = other_diagnoses(diagnosis, self.all_diagnoses, seed=image.key)
         record = record_for(image, Pair(QUESTION, "abnormality", distractors=wrong))
-        record = replace(record, answer=diagnosis, answered_by="known", status=Status.ACCEPTED)
+        record = replace(
+            record, answer=diagnosis, answered_by="known", question_by="known", status=Status.ACCEPTED
+        )
         asking = [asks_diagnosis(r.question) for r in records]
         kept = [_doubted(r) for r, asks in zip(records, asking, strict=True) if not asks]
         kept.insert(asking.index(True) if any(asking) else len(kept), record)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from radvqa import Pair, read_image
+from radvqa import Answer, Pair, read_image
 from radvqa.errors import DataError
 from radvqa.pairs import PairRecord, Status, read_pairs, records_for, write_pairs
 
@@ -29,6 +29,49 @@ def test_format_1_still_reads(tmp_path):
     )
     assert (record.image.path, record.image.window) == (tmp_path / "in/a.nii", (40, 400))
     assert record.image.blackout == ((0, 0, 1, 0.1),)
+
+
+def test_format_1_tells_who_wrote_a_question(records):
+    def author(record):
+        fields = {name: value for name, value in record.to_dict().items() if name != "question_by"}
+        return PairRecord.from_dict(fields | {"format_version": 1}).question_by
+
+    assert author(records[0].reviewed(answer="coronal")) == "model"
+    assert author(replace(records[0], model_answer=None)) == "model"  # from a model that only asks
+    assert author(records[0].reviewed(question="Name the plane.")) == "person"
+
+
+def test_unknown_fields_survive_reading_editing_and_writing(tmp_path):
+    line = json.loads(FORMAT_1) | {"format_version": 2, "site": {"ward": 7}}
+    line["image"]["scanner"] = "B"
+    line["model_answer"]["outline"] = [1, 2]
+    (tmp_path / "p.jsonl").write_text(json.dumps(line))
+    write_pairs(tmp_path / "q.jsonl", [read_pairs(tmp_path / "p.jsonl")[0].reviewed(answer="yes")])
+    kept = json.loads((tmp_path / "q.jsonl").read_text())
+    assert kept["site"] == {"ward": 7}
+    assert (kept["image"]["scanner"], kept["model_answer"]["outline"]) == ("B", [1, 2])
+
+
+def test_spotters_differ_by_their_marks_and_keep_them(new_records, tmp_path):
+    spleen = Answer("spleen", "spleen", 0.9, points=((0.8, 0.6),))
+    pairs = [Pair("Which structure is marked?", "anatomy", spleen, mark=(x, 0.6)) for x in (0.8, 0.7)]
+    records = new_records(tmp_path / "a.png", pairs=pairs)
+    write_pairs(tmp_path / "p.jsonl", records)
+    assert read_pairs(tmp_path / "p.jsonl") == records
+    assert records[0].id != records[1].id
+    assert (records[0].points, records[0].reviewed(answer="liver").points) == (((0.8, 0.6),), ())
+    moved = records[0].reviewed(mark=(0.1, 0.1))
+    assert (moved.status, moved.question_by, moved.model_answer) == ("needs-person", "person", None)
+
+
+def test_small_edits_keep_the_options(records):
+    plane = replace(records[0], distractors=("coronal", "sagittal"))
+    assert plane.reviewed(question="In which plane is this image?").distractors == plane.distractors
+    own = plane.reviewed(wrong_options=["oblique"])
+    assert own.reviewed(answer="transverse").options == ("transverse", "oblique")
+    assert records[1].reviewed(answer="Yes.").form == records[1].reviewed(answer="No.").form == "yes/no"
+    choice = records[2].reviewed(question="Is this T2 weighted, or FLAIR?", answer="T2 weighted.")
+    assert (choice.form, choice.options) == ("choice", ("T2 weighted.", "FLAIR"))
 
 
 def test_round_trip_with_a_byte_order_mark_and_blank_lines(records, tmp_path):
@@ -62,7 +105,7 @@ def test_images_are_found_after_a_move_with_them_or_without(new_records, tmp_pat
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 2}, "upgrade"),
+        ({"format_version": 3}, "upgrade"),
         ({"question": 7}, "question must be text"),
         ({"question": "a\x07b"}, "control character"),
         ({"answer": None}, "needs an answer"),
@@ -81,7 +124,7 @@ def test_a_bad_line_gets_its_number_and_cause(tmp_path, change, cause):
 
 
 @pytest.mark.parametrize(
-    ("line", "cause"), [("[" * 60_000, "not JSON"), ("x" * 70_000, "too long"), (FORMAT_1[:99], "not JSON")],
+    ("line", "cause"), [("[" * 60_000, "not JSON"), ("x" * 300_000, "too long"), (FORMAT_1[:99], "not JSON")],
     ids=["deep", "long", "cut"],
 )  # fmt: skip
 def test_lines_that_are_no_pairs(tmp_path, line, cause):
@@ -111,7 +154,11 @@ def test_accepting_changes_nothing_else(records):
 def test_an_edit_drops_what_no_longer_holds(records):
     plane = replace(records[0], distractors=("coronal", "sagittal"))
     corrected = plane.reviewed(answer="coronal")
-    assert (corrected.distractors, corrected.answered_by, corrected.status) == ((), "person", "needs-person")
+    assert (corrected.distractors, corrected.answered_by, corrected.status) == (
+        ("sagittal",),
+        "person",
+        "needs-person",
+    )
     assert corrected.model_answer == plane.model_answer
     reworded = plane.reviewed(Status.CONFIDENT, question="Which plane is this not?")
     assert (reworded.distractors, reworded.model_answer, reworded.status) == ((), None, "needs-person")

@@ -15,7 +15,7 @@ from radvqa.facts.intent import FACT_TOPICS
 from radvqa.facts.vocabulary import AXES, VALUES
 from radvqa.images import Header, read_image
 from radvqa.model.generating.generator import MAX_QUESTIONS, Generator
-from radvqa.results import CATEGORIES
+from radvqa.results import DATASET_CATEGORIES
 
 CHEST_FILM = ("xray", "pa", "chest", "lungs")
 BRAIN_MRI = ("mri/t2/none", "axial", "head", "brain")
@@ -62,7 +62,7 @@ def test_an_answer_is_the_one_that_asking_gives(model, scan):
     assert [pair.answer for pair in answered] == [model.ask(scan, pair.question) for pair in answered]
 
 
-@pytest.mark.parametrize("category", CATEGORIES)
+@pytest.mark.parametrize("category", DATASET_CATEGORIES)
 @pytest.mark.parametrize("n", [1, 3])
 def test_a_category_is_kept_to(pairs_on, category, n):
     for pairs in pairs_on(BELLY_CT, n, category, range(5)):

@@ -16,7 +16,7 @@ SPLITS = ("train", "validation", "test")
 class Example:
     """A question about an image, as published but for collapsed white space.
 
-    `answers` are all accepted answers. `category` is one of `results.CATEGORIES`, and `published_category`
+    `answers` are all accepted answers. `category` is in `DATASET_CATEGORIES`, and `published_category`
     the dataset's own. `image_id` is the same wherever an image occurs ("synpic123"). `notes` are what the
     dataset says of the image beside its questions, such as its modality; `rewrites`, other wordings of the
     question. `group` is the patient, where known.

@@ -9,7 +9,7 @@ from radvqa.datasets import vqa_rad
 from radvqa.datasets.example import Dataset, Example
 from radvqa.datasets.splitting import split_by_group
 from radvqa.errors import DataError
-from radvqa.results import CATEGORIES
+from radvqa.results import DATASET_CATEGORIES
 from radvqa.tables import JSON_SUFFIXES, Row, column_name, read_table, tidy
 
 COLUMNS = {
@@ -148,7 +148,7 @@ def _example(
         image=image,
         question=question,
         answers=accepted,
-        category=category if category in CATEGORIES else "other",
+        category=category if category in DATASET_CATEGORIES else "other",
         closed=row.get("answer_type", "").lower() == "closed"
         or accepted[0].lower().rstrip(".") in ("yes", "no"),
         published_category=published,

@@ -8,7 +8,7 @@ from typing import Any
 
 from radvqa.datasets.example import Dataset, Example
 from radvqa.datasets.published import collapse, json_rows
-from radvqa.results import CATEGORIES
+from radvqa.results import DATASET_CATEGORIES
 
 NAME = "slake"
 IMAGES = "imgs"
@@ -46,7 +46,7 @@ def _example(folder: Path, row: dict[str, Any]) -> Example:
         image=folder / IMAGES / row["img_name"],
         question=collapse(row["question"]),
         answers=(collapse(row["answer"]),),
-        category=content_type.lower() if content_type.lower() in CATEGORIES else "other",
+        category=content_type.lower() if content_type.lower() in DATASET_CATEGORIES else "other",
         closed=collapse(row["answer_type"]) == "CLOSED",
         published_category=content_type,
         notes=(f"modality={collapse(row['modality'])}", f"location={collapse(row['location'])}"),

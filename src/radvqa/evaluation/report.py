@@ -11,7 +11,7 @@ from radvqa.datasets import NAMES, Dataset, Example, cluster_numbers
 from radvqa.evaluation.baseline import BlindBaseline
 from radvqa.metrics.challenge import bleu, is_correct
 from radvqa.metrics.intervals import Estimate, mean_difference, mean_score, paired_p_value
-from radvqa.results import CATEGORIES
+from radvqa.results import DATASET_CATEGORIES
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def score_answers(
             )
         return scores
 
-    categories = _places([_category(dataset, example) for example in examples], CATEGORIES)
+    categories = _places([_category(dataset, example) for example in examples], DATASET_CATEGORIES)
     answer_types = _places(
         ["closed" if example.closed else "open" for example in examples], ("open", "closed")
     )

@@ -12,7 +12,6 @@ from PIL import Image
 
 from radvqa.errors import ImageError
 from radvqa.files import file_hash
-from radvqa.images import read_image
 from radvqa.images.formats import naming_errors
 from radvqa.pairs import Box, ImageRef
 
@@ -47,7 +46,7 @@ def render(
     def read(image: ImageRef) -> tuple[Image.Image, bool]:
         if picture_of:
             return picture_of(image), image.may_identify
-        scan = read_image(image.path, slice=image.slice, axis=image.axis, window=image.window)
+        scan = image.read()
         if hash_of(image.path) != image.sha256:
             with naming_errors(str(image.path)):
                 raise ImageError("the file has changed since its questions were written")

@@ -6,15 +6,14 @@ by a person breaks the seal.
 
 import hashlib
 import os
-import tempfile
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from radvqa.errors import DataError
-from radvqa.files import file_hash
+from radvqa.files import EXPORT_MARKER, file_hash, is_litter
 
-_SEAL_FILE = ".radvqa-export"
 _SEAL = "<!-- radvqa export {:.32} -->\n"
 # A format that can be sealed ends with this: a comment in HTML and XML, the archive's comment in a zip.
 BLANK_SEAL = _SEAL.format("0" * 32)
@@ -24,8 +23,12 @@ BLANK_SEAL = _SEAL.format("0" * 32)
 def staging(out: Path) -> Iterator[tuple[Path, Path]]:
     """Yield a stand-in for `out` and a scratch folder. On success, publish the stand-in and all beside it."""
     out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".radvqa-partial-", dir=out.parent) as name:
-        new, old, scratch = (Path(name, part) for part in ("new", "old", "scratch"))
+    # Not a TemporaryDirectory: on Windows, what is made in one keeps its owner-only permissions when moved.
+    stage = out.parent / f".radvqa-partial-{os.urandom(4).hex()}"
+    stage.mkdir()
+    try:
+        (stage / EXPORT_MARKER).touch()  # in case a crash leaves it behind
+        new, old, scratch = (stage / part for part in ("new", "old", "scratch"))
         for folder in (new, old, scratch):
             folder.mkdir()
         yield new / out.name, scratch
@@ -39,6 +42,8 @@ def staging(out: Path) -> Iterator[tuple[Path, Path]]:
             (out.parent / part.name, old / part.name) for part in parts if (out.parent / part.name).exists()
         ]
         _move_all(moves + [(part, out.parent / part.name) for part in parts])
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
 
 
 def require_free(path: Path) -> None:
@@ -63,14 +68,15 @@ def _move_all(moves: list[tuple[Path, Path]]) -> None:
 
 def _replaceable(path: Path) -> bool:
     if path.is_dir():
-        seal = path / _SEAL_FILE
-        return not any(path.iterdir()) or (seal.is_file() and seal.read_bytes() == _folder_seal(path))
+        seal = path / EXPORT_MARKER
+        empty = all(is_litter(entry.name) for entry in path.iterdir())
+        return empty or (seal.is_file() and seal.read_bytes() == _folder_seal(path))
     return path.is_file() and _ending(path).startswith(b"<!-- radvqa") and _ending(path) == _file_seal(path)
 
 
 def _seal(path: Path) -> None:
     if path.is_dir():
-        (path / _SEAL_FILE).write_bytes(_folder_seal(path))
+        (path / EXPORT_MARKER).write_bytes(_folder_seal(path))
     elif _ending(path) == BLANK_SEAL.encode():
         with path.open("r+b") as file:
             file.seek(-len(BLANK_SEAL), os.SEEK_END)
@@ -96,7 +102,7 @@ def _file_seal(path: Path) -> bytes:
 def _folder_seal(folder: Path) -> bytes:
     digest = hashlib.sha256()
     for name in sorted(os.path.relpath(path, folder) for path in folder.rglob("*")):
-        if name != _SEAL_FILE:
+        if name != EXPORT_MARKER and not is_litter(Path(name).name):
             digest.update(os.fsencode(name) + b"\0")
             if (folder / name).is_file():
                 digest.update(file_hash(folder / name).encode())

@@ -90,7 +90,8 @@ def read_review_sheet(path: str | os.PathLike[str]) -> list[PairRecord]:
             exported = _exported(row)
             shared = records[-1].image if records and exported.get("image") == last_image else None
             last_image = exported.get("image")
-            record = _edited(PairRecord.from_dict(exported, Path(path).parent, shared), exported, row)
+            fields = {name: value for name, value in exported.items() if name != "wrong_options"}
+            record = _edited(PairRecord.from_dict(fields, Path(path).parent, shared), exported, row)
             image_ok = _decision(row, "image_ok")
         except DataError as error:
             raise DataError(f"{path}, line {row.line}: {error}") from None

@@ -14,7 +14,7 @@ from radvqa.pairs.record import PairRecord
 from radvqa.pairs.rules import require
 
 MAX_PAIRS = 1_000_000
-MAX_LINE_BYTES = 65_536
+MAX_LINE_BYTES = 262_144
 
 
 def read_pairs(path: str | os.PathLike[str]) -> list[PairRecord]:

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import hashlib
 import json
-import math
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from radvqa.files import file_hash
-from radvqa.pairs.rules import require
+from radvqa.images import Scan, read_image
+from radvqa.pairs.rules import are_fractions, are_numbers, require, require_text
 
 if TYPE_CHECKING:
-    from radvqa.images import Scan
+    from radvqa.results import Labels
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the picture
 _SHA256 = re.compile("[0-9a-f]{64}")
@@ -26,7 +26,12 @@ _SHA256 = re.compile("[0-9a-f]{64}")
 class ImageRef:
     """A picture: its file (absolute), the file's hash, how to read it, and what a person decided about it.
 
-    An image that `may_identify` is exported only once `accepted`. Exports paint the `blackout` boxes black.
+    An image that `may_identify` is exported only once `accepted`. Exports paint black the `blackout`
+    boxes, which a person drew, and the `text_boxes`, which were found in the pixels and which a person left
+    in place. Where those are None, nobody has looked yet, and the export does.
+
+    `layout` is that of `read_image`: boxes, marks and slice numbers hold only under it. `part` and `modality`
+    are what the model took the image to be. `extra` keeps the fields that this release does not know.
     """
 
     path: Path
@@ -37,31 +42,46 @@ class ImageRef:
     may_identify: bool = False
     accepted: bool = False
     blackout: tuple[Box, ...] = ()
+    text_boxes: tuple[Box, ...] | None = None
+    layout: int = 1
+    part: str | None = None
+    modality: str | None = None
+    extra: dict[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         require(
             isinstance(self.sha256, str) and _SHA256.fullmatch(self.sha256), "sha256 is not a SHA-256 hash"
         )
         require(self.slice is None or type(self.slice) is int, "slice must be a whole number")
+        require(type(self.layout) is int, "layout must be a whole number")
         require(isinstance(self.axis, str | None), "axis must be a name")
         require(
-            isinstance(self.window, str | None) or _numbers(self.window, 2),
+            isinstance(self.window, str | None) or are_numbers(self.window, 2),
             "window must be a name or 2 numbers",
         )
         require(
             type(self.may_identify) is type(self.accepted) is bool,
             "may_identify and accepted must be true or false",
         )
-        for box in self.blackout:
+        for name in ("part", "modality"):
+            if getattr(self, name) is not None:
+                require_text(name, getattr(self, name))
+        for box in self.blackout + (self.text_boxes or ()):
             require(
-                _numbers(box, 4) and 0 <= box[0] < box[2] <= 1 and 0 <= box[1] < box[3] <= 1,
+                are_fractions(box, 4) and box[0] < box[2] and box[1] < box[3],
                 "a black-out box is left, top, right, bottom, as fractions from 0 to 1",
             )
 
     @cached_property
     def key(self) -> str:
         """A neutral name, the same for the same picture wherever its file lies."""
-        return digest(self.sha256, self.slice, self.axis, self.window)
+        layout = () if self.layout == 1 else (self.layout,)  # so that stored keys and ids stay as they were
+        return digest(self.sha256, self.slice, self.axis, self.window, *layout)
+
+    def read(self, source: bytes | Path | None = None, name: str | None = None) -> Scan:
+        """The picture that this points at, from its file or from `source`, a copy of it."""
+        source = self.path if source is None else source
+        return read_image(source, slice=self.slice, axis=self.axis, window=self.window, name=name)
 
     def to_dict(self, folder: Path | None = None) -> dict[str, Any]:
         """`path` is relative to `folder`, so the two can move together; `absolute` serves if they part."""
@@ -75,6 +95,11 @@ class ImageRef:
             "may_identify": self.may_identify,
             "accepted": self.accepted,
             "blackout": self.blackout,
+            "text_boxes": self.text_boxes,
+            "layout": self.layout,
+            "part": self.part,
+            "modality": self.modality,
+            **self.extra,
         }
 
     @classmethod
@@ -85,7 +110,7 @@ class ImageRef:
         )
         if "absolute" in fields and not os.path.exists(path):  # noqa: PTH110 (Path.exists can raise)
             path = Path(fields["absolute"])
-        window = fields.get("window")
+        window, text_boxes = fields.get("window"), fields.get("text_boxes")
         return cls(
             path,
             fields["sha256"],
@@ -95,7 +120,15 @@ class ImageRef:
             fields["may_identify"],
             fields.get("accepted", False),
             tuple(tuple(box) for box in fields.get("blackout", ())),
+            None if text_boxes is None else tuple(tuple(box) for box in text_boxes),
+            fields.get("layout", 1),
+            fields.get("part"),
+            fields.get("modality"),
+            {name: value for name, value in fields.items() if name not in _FIELDS},
         )
+
+
+_FIELDS = {*ImageRef.__dataclass_fields__, "absolute"} - {"extra"}
 
 
 def image_ref(
@@ -104,11 +137,19 @@ def image_ref(
     *,
     axis: str | None = None,
     window: str | tuple[float, float] | None = None,
+    labels: Labels | None = None,
 ) -> ImageRef:
     file = located(path)
     index = scan.slice_index if scan.slice_count > 1 else None
     # The hash is of the file, not its pixels: a later release may render it a shade differently.
-    return ImageRef(file, file_hash(file), index, axis, window, bool(scan.may_identify))
+    return labelled(ImageRef(file, file_hash(file), index, axis, window, bool(scan.may_identify)), labels)
+
+
+def labelled(image: ImageRef, labels: Labels | None) -> ImageRef:
+    """The image with its body part and modality, where the model is sure of them."""
+    if labels is None:
+        return image
+    return replace(image, part=labels.part.text if labels.part else None, modality=labels.modality.text)
 
 
 def located(path: str | os.PathLike[str]) -> Path:
@@ -118,14 +159,6 @@ def located(path: str | os.PathLike[str]) -> Path:
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
-
-
-def _numbers(values: object, count: int) -> bool:
-    return (
-        isinstance(values, tuple)
-        and len(values) == count
-        and all(isinstance(value, int | float) and math.isfinite(value) for value in values)
-    )
 
 
 def _relative(path: Path, folder: Path | None) -> str:

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from radvqa.model.generating.sentences import WordTree
 from radvqa.model.runtime import Floats
-from radvqa.results import CATEGORIES
+from radvqa.results import DATASET_CATEGORIES
 
 LATENT_WIDTH = 8
 # A request for any question of a category; for its most typical one; or for the most typical of all.
-REQUESTS = (*CATEGORIES, *(f"typical {category}" for category in (*CATEGORIES, "question")))
+REQUESTS = (*DATASET_CATEGORIES, *(f"typical {category}" for category in (*DATASET_CATEGORIES, "question")))
 
 
 class Decoder:

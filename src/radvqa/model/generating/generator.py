@@ -19,7 +19,7 @@ from radvqa.model.generating.decoder import LATENT_WIDTH, REQUESTS, Decoder
 from radvqa.model.generating.sentences import Sentence, WordTree, condition_meaning
 from radvqa.model.seeing import Sight
 from radvqa.protocols import check_generate_options
-from radvqa.results import CATEGORIES, Pair
+from radvqa.results import DATASET_CATEGORIES, Pair
 
 if TYPE_CHECKING:
     from radvqa.model.default import Model
@@ -57,6 +57,8 @@ class Generator:
 
     def pairs_for(self, sight: Sight, header: Header, n: int, category: str | None, seed: int) -> list[Pair]:
         """One question with seed 0 is the most typical one. Any other request is sampled."""
+        if category not in (None, *DATASET_CATEGORIES):
+            return []
         # The pixels join the seed, or one seed would put the same questions to a whole folder.
         rng = np.random.default_rng([int(seed) % 2**64, zlib.crc32(sight.pixels.tobytes())])
         beliefs, conflicts = weigh_header(self._model.beliefs(sight), header)
@@ -72,11 +74,11 @@ class Generator:
             categories = [category] if category else _turns(n, rng)
             draws = max(_DRAWS_A_PAIR * n, _LEAST_DRAWS) // len(categories)
             queues = self._sample(sight, beliefs, fitting, categories, draws, rng)
-            if category is None and n >= len(CATEGORIES):
+            if category is None and n >= len(DATASET_CATEGORIES):
                 queues[0].sort(key=lambda sentence: not sentence.is_regional)
             for demand in DEMANDS[rng.integers(2) :]:
                 chooser.take_turns(queues, demand)
-        return sorted(chooser.pairs, key=lambda pair: CATEGORIES.index(pair.category))
+        return sorted(chooser.pairs, key=lambda pair: DATASET_CATEGORIES.index(pair.category))
 
     def _typical(
         self, sight: Sight, beliefs: Beliefs, fitting: NDArray[np.bool_], category: str | None
@@ -117,6 +119,6 @@ class Generator:
 
 def _turns(n: int, rng: np.random.Generator) -> list[str]:
     """Categories that may need a person come first, so that the rest can make up for them."""
-    if n < len(CATEGORIES):
-        return [CATEGORIES[index] for index in rng.permutation(len(CATEGORIES))]
+    if n < len(DATASET_CATEGORIES):
+        return [DATASET_CATEGORIES[index] for index in rng.permutation(len(DATASET_CATEGORIES))]
     return [*map(str, rng.permutation(["abnormality", "other"])), "modality", "plane", "organ"]

@@ -9,7 +9,7 @@ from radvqa.datasets import Example
 from radvqa.metrics.captions import tokenize
 from radvqa.papers.vqg.variants import VARIANTS
 from radvqa.papers.word_vectors import WordVectors
-from radvqa.results import CATEGORIES
+from radvqa.results import DATASET_CATEGORIES
 
 NEIGHBOURS = 20
 NOUN_AND_VERB_TAGS = {"NN", "NNS", "NNPS", "NNP", "VBD", "VBP", "VBN", "VBG", "VBZ", "VB"}
@@ -60,7 +60,7 @@ def augment(examples: Iterable[Example], vectors: WordVectors, k: int = NEIGHBOU
 def count_table(before: Sequence[Question], after: Sequence[Question]) -> str:
     """The paper's Table 1, in Markdown."""
     lines = ["| Category | Questions | Augmented | Images | Augmented |", "|---|--:|--:|--:|--:|"]
-    for category in (*sorted(CATEGORIES, key=lambda name: (name == "other", name)), "total"):
+    for category in (*sorted(DATASET_CATEGORIES, key=lambda name: (name == "other", name)), "total"):
         sides = [[q for q in side if category in (q.category, "total")] for side in (before, after)]
         counts = [*map(len, sides), *(len({(q.image, q.variant) for q in side}) for side in sides)]
         lines.append(f"| {category.capitalize()} | {' | '.join(f'{count:,}' for count in counts)} |")

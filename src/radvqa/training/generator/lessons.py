@@ -14,7 +14,7 @@ from radvqa.model.beliefs import Beliefs
 from radvqa.model.generating.decoder import REQUESTS
 from radvqa.model.generating.generator import LEAST_PREMISE
 from radvqa.model.generating.sentences import condition_meaning, split_words
-from radvqa.results import CATEGORIES
+from radvqa.results import DATASET_CATEGORIES
 from radvqa.training.default.rows import Row, image_facts
 from radvqa.training.generator.grammar import Entry
 from radvqa.training.generator.typical import Typicality, peoples_questions
@@ -30,7 +30,7 @@ class Lessons:
 
     def __init__(self, entries: Sequence[Entry], rows: Sequence[Row], beliefs: Mapping[str, Beliefs]) -> None:
         self._entries = entries
-        self._categories = np.array([CATEGORIES.index(entry.sentence.category) for entry in entries])
+        self._categories = np.array([DATASET_CATEGORIES.index(entry.sentence.category) for entry in entries])
         texts = [split_words(entry.sentence.text) for entry in entries]
         self.words = ["", *sorted({word for text in texts for word in text})]
         self._index_of = {word: index for index, word in enumerate(self.words)}
@@ -95,7 +95,7 @@ class Lessons:
         scores = cache(Typicality(sentences, peoples_questions(rows), scenes).scores)
         lessons = []
         for image, scene in enumerate(scenes.values()):
-            for number, category in enumerate((*CATEGORIES, None)):
+            for number, category in enumerate((*DATASET_CATEGORIES, None)):
                 allowed = np.flatnonzero(fitting[image] & ((self._categories == number) | (category is None)))
                 if len(allowed):
                     best = allowed[scores(category, scene)[allowed].argmax()]

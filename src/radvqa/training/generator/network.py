@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from radvqa.model.generating.decoder import LATENT_WIDTH, REQUESTS
-from radvqa.results import CATEGORIES
+from radvqa.results import DATASET_CATEGORIES
 
 _WORD, _IMAGE, _CONTEXT, _STATE = 48, 16, 64, 128
 _FREE_NATS = 0.2  # of each latent dimension; with none, the decoder learns to ignore the latent
@@ -41,7 +41,7 @@ class QuestionNetwork(nn.Module):
 
     def loss(self, embedding: Tensor, beliefs: Tensor, requests: Tensor, words: Tensor) -> Tensor:
         mean, log_variance = self.posterior(words).chunk(2, 1)
-        sampled = (requests < len(CATEGORIES))[:, None]
+        sampled = (requests < len(DATASET_CATEGORIES))[:, None]
         latents = sampled * (mean + torch.randn_like(mean) * (log_variance / 2).exp())
         divergence = sampled * (mean**2 + log_variance.exp() - log_variance - 1) / 2
         logits = self.out(self(embedding, beliefs, requests, latents, words)[words > 0])
