@@ -15,7 +15,7 @@ from pydicom.data import get_testdata_file
 
 from radvqa import Answer, Pair, read_image
 from radvqa.errors import DataError
-from radvqa.exports import FORMATS, export, moodle, pictures
+from radvqa.exports import FORMATS, export, moodle
 from radvqa.pairs import Status, records_for, write_pairs
 
 SHARED = [name for name in FORMATS if name != "csv"]
@@ -134,7 +134,7 @@ def test_the_picture_is_the_slice_axis_and_window_that_was_asked_about(write, tm
 def test_each_image_is_rendered_once(accepted, write, monkeypatch, format):
     read = []
     monkeypatch.setattr(
-        pictures, "read_image", lambda path, **view: read.append(path) or read_image(path, **view)
+        "radvqa.pairs.image.read_image", lambda path, **view: read.append(path) or read_image(path, **view)
     )
     write(sorted(accepted, key=lambda record: record.question), format)
     assert len(read) == 2
