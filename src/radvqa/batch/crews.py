@@ -1,7 +1,5 @@
 """Who does the work: this machine's cores. `cluster.Cluster` is the other crew."""
 
-import os
-import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
@@ -9,6 +7,7 @@ from typing import Protocol, Self
 
 from radvqa.batch.job import Job, Step
 from radvqa.batch.pool import Pool, Unit
+from radvqa.cores import usable_cores
 
 # Starting a worker takes about as long as this many chunks, so a small job is better left to one.
 _CHUNKS_PER_START = 4
@@ -28,9 +27,7 @@ class Cores:
     chunk = 8
 
     def __init__(self, job: Job, timeout: float, workers: int | None = None) -> None:
-        self._size = workers or (
-            len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        )
+        self._size = workers or usable_cores()
         self._pool = Pool(job, timeout)
         # Each thread only waits on a process.
         self._threads = ThreadPoolExecutor(self._size)

@@ -42,7 +42,7 @@ CREATE TRIGGER file_changed AFTER UPDATE OF stamp ON files WHEN old.stamp != new
 COMMIT;
 """
 _LIST = """
-INSERT INTO files (path, shown, stamp, listing) VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+INSERT INTO files (path, shown, stamp, listing) VALUES (?, ?, ?, ?) ON CONFLICT (path) DO UPDATE SET
     shown = CASE WHEN listing = excluded.listing THEN min(shown, excluded.shown) ELSE excluded.shown END,
     stamp = excluded.stamp, listing = excluded.listing
 """
