@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from radvqa.zips import open_binary
+
 # Every folder of pictures that radvqa writes holds a file of this name.
 EXPORT_MARKER = ".radvqa-export"
 # What file managers leave in a folder that someone has only looked at.
@@ -22,7 +24,7 @@ def is_litter(name: str) -> bool:
 
 
 def file_hash(path: Path) -> str:
-    with path.open("rb") as file:
+    with open_binary(path) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 

@@ -9,6 +9,7 @@ from typing import BinaryIO, Literal, cast
 
 from radvqa.errors import ImageError
 from radvqa.images.quiet import quietly
+from radvqa.zips import open_binary
 
 CUT_SHORT = "the file is cut short: it holds less than its header says"
 
@@ -39,7 +40,7 @@ def open_file(path: Path) -> BinaryIO:
             raise ImageError("this is a folder, not an image file")
         if path.exists() and not path.is_file():
             raise ImageError("not a regular file")
-        return path.open("rb")
+        return open_binary(path)
     except OSError as error:
         raise ImageError(str(error.strerror).lower()) from None
 

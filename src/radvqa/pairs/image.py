@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 from radvqa.files import file_hash
 from radvqa.images import Scan, read_image
 from radvqa.pairs.rules import are_fractions, are_numbers, require, require_text
+from radvqa.zips import exists
 
 if TYPE_CHECKING:
     from radvqa.results import Labels
@@ -108,7 +109,7 @@ class ImageRef:
         require(
             "\0" not in fields["path"] + fields.get("absolute", ""), "the image's path holds a null character"
         )
-        if "absolute" in fields and not os.path.exists(path):  # noqa: PTH110 (Path.exists can raise)
+        if "absolute" in fields and not exists(path):
             path = Path(fields["absolute"])
         window, text_boxes = fields.get("window"), fields.get("text_boxes")
         return cls(
