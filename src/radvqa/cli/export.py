@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="only accepted pairs (a quiz's default), or confident ones too (a dataset's default)",
     )
     parser.add_argument("--skip-unreadable", action="store_true", help="leave out missing and changed images")
+    parser.add_argument("--keep-text", action="store_true", help="do not black out text in the pictures")
     parser.add_argument(
         "--show-flagged",
         action="store_true",
@@ -40,6 +41,7 @@ def run(args: argparse.Namespace) -> None:
             include=args.include,
             skip_unreadable=args.skip_unreadable,
             show_flagged=args.show_flagged,
+            keep_text=args.keep_text,
         )
     except NothingQualifiesError as error:
         raise DataError(f"{error} Accept them in a review sheet (--format csv) or in radvqa serve") from None

@@ -51,6 +51,7 @@ def export(
     include: Literal["accepted", "confident"] | None = None,
     skip_unreadable: bool = False,
     show_flagged: bool = False,
+    keep_text: bool = False,
     picture_of: PictureSource | None = None,
 ) -> Report:
     """Write `records` to `out`, whole or not at all. Only an untouched earlier export is ever replaced.
@@ -58,6 +59,7 @@ def export(
     Unless `include` says otherwise, a quiz takes accepted pairs and a dataset confident ones too. The review
     sheet takes all, and with `show_flagged` also the pictures that may identify someone. A missing or changed
     image is an error, unless `skip_unreadable`. So is having nothing to write. Errors are DataErrors.
+    Text in the pixels is blacked out, unless `keep_text`.
     `picture_of` gives the pictures in place of their files, and is called from several threads.
     """
     if format not in FORMATS:
@@ -85,6 +87,7 @@ def export(
                 scratch / "pictures",
                 for_screen=kind.quiz or sheet,
                 show_flagged=show_flagged,
+                keep_text=keep_text,
                 picture_of=picture_of,
             )
             unreadable = tuple(
@@ -99,7 +102,9 @@ def export(
                 records = usable
             withheld = tuple(sorted(set(pictures.withheld.values())))
             taken = Counter(record.status.value for record in records)
-            report = Report(Path(out), taken, len(pictures.names), +left_out, withheld, unreadable)
+            report = Report(
+                Path(out), taken, len(pictures.names), +left_out, withheld, unreadable, len(pictures.redacted)
+            )
             if not records:
                 raise _nothing_to_write(report)
             writer = importlib.import_module(f"radvqa.exports.{kind.module}")

@@ -1,6 +1,5 @@
 """Rendering each picture once: pixels only, under a neutral name, with its black-outs burned in."""
 
-import math
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +12,8 @@ from PIL import Image
 from radvqa.errors import ImageError
 from radvqa.files import file_hash
 from radvqa.images.formats import naming_errors
-from radvqa.pairs import Box, ImageRef
+from radvqa.pairs import ImageRef
+from radvqa.redaction import black_out, find_text
 
 SCREEN_SIDE = 1600
 
@@ -28,6 +28,7 @@ class Pictures:
     names: dict[str, str] = field(default_factory=dict)
     withheld: dict[str, Path] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
+    redacted: set[str] = field(default_factory=set)
 
 
 def render(
@@ -36,6 +37,7 @@ def render(
     *,
     for_screen: bool,
     show_flagged: bool = False,
+    keep_text: bool = False,
     picture_of: PictureSource | None = None,
 ) -> Pictures:
     """JPEGs that fit a screen or, for a dataset, PNGs at full size."""
@@ -63,7 +65,10 @@ def render(
         if picture is None or (flagged and not cleared):
             pictures.withheld[key] = image.path
             return
-        picture = black_out(picture, image.blackout)
+        text = () if keep_text else find_text(picture) if image.text_boxes is None else image.text_boxes
+        if text:
+            pictures.redacted.add(key)
+        picture = black_out(picture, image.blackout + text)
         pictures.names[key] = name = f"{key}.jpg" if for_screen else f"{key}.png"
         if for_screen:
             picture.thumbnail((SCREEN_SIDE, SCREEN_SIDE))
@@ -74,14 +79,3 @@ def render(
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         list(pool.map(render_one, images))
     return pictures
-
-
-def black_out(picture: Image.Image, boxes: tuple[Box, ...]) -> Image.Image:
-    """A copy with `boxes` painted over, rounded outward, and without the comments that Pillow would save."""
-    copy = picture.copy()
-    copy.info = {}
-    width, height = copy.size
-    for left, top, right, bottom in boxes:
-        corners = int(left * width), int(top * height), math.ceil(right * width), math.ceil(bottom * height)
-        copy.paste("black", corners)
-    return copy

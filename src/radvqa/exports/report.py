@@ -18,6 +18,7 @@ class Report:
     left_out: Counter[str]
     withheld: tuple[Path, ...] = ()
     unreadable: tuple[str, ...] = ()
+    redacted: int = 0  # pictures in which text was blacked out
 
     @property
     def pairs(self) -> int:
@@ -28,7 +29,10 @@ class Report:
         written = (
             f"{_count(self.pairs, 'pair')} ({_tally(self.taken)}) and {_count(self.pictures, 'picture')}"
         )
-        return [f"Wrote {_shown(self.out)}: {written}.", *self.omissions()]
+        lines = [f"Wrote {_shown(self.out)}: {written}."]
+        if self.redacted:
+            lines.append(f"Blacked out text in {_count(self.redacted, 'picture')}; --keep-text keeps it.")
+        return lines + self.omissions()
 
     def omissions(self) -> list[str]:
         lines = [f"Pairs left out: {_tally(self.left_out)}."] if self.left_out.total() else []

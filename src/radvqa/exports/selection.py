@@ -40,7 +40,10 @@ def merge_decisions(images: Iterable[ImageRef]) -> dict[str, ImageRef]:
         first = merged.setdefault(image.key, image)
         if first is not image:
             flagged, accepted = first.may_identify or image.may_identify, first.accepted and image.accepted
-            merged[image.key] = replace(first, may_identify=flagged, accepted=accepted)
+            text = None
+            if first.text_boxes is not None and image.text_boxes is not None:
+                text = tuple(dict.fromkeys(first.text_boxes + image.text_boxes))
+            merged[image.key] = replace(first, may_identify=flagged, accepted=accepted, text_boxes=text)
     for key, image in merged.items():
         if blackout := boxes[image.sha256, image.slice, image.axis]:
             merged[key] = replace(image, blackout=tuple(sorted(blackout)))

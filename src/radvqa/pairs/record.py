@@ -107,6 +107,7 @@ class PairRecord:
         mark: Point | tuple[()] | None = None,
         history: str | None = None,
         explanation: str | None = None,
+        category: str | None = None,
     ) -> Self:
         """The pair after a person's decision and edits. None keeps a field; an empty value clears it.
 
@@ -129,6 +130,7 @@ class PairRecord:
             record = replace(record, options=(answer, *wrong) if answer else tuple(wrong), distractors=())
         return replace(
             record,
+            category=category or self.category,
             history=self.history if history is None else history.strip() or None,
             explanation=self.explanation if explanation is None else explanation.strip() or None,
         )
