@@ -45,7 +45,7 @@ def survey(bench: Bench, paths: Sequence[str]) -> Place:
             with naming_errors(""), open_file(path) as stream:
                 claims_image |= stream.read(132)[128:] == b"DICM"
                 if recognise(stream) == "dicom":
-                    place = _dicom_place(stream)
+                    place = dicom_place(stream)
                     return place._replace(series=None) if bench.job.per_file else place
             if not claims_image:
                 read_image(path)
@@ -56,7 +56,7 @@ def survey(bench: Bench, paths: Sequence[str]) -> Place:
     return Place()
 
 
-def _dicom_place(stream: BinaryIO) -> Place:
+def dicom_place(stream: BinaryIO) -> Place:
     from pydicom.uid import UID
 
     from radvqa.images.dicom import facts
