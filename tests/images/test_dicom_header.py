@@ -8,7 +8,7 @@ from pydicom import uid
 from radvqa.errors import ImageError
 from radvqa.facts.vocabulary import VALUES
 from radvqa.images import Header, read_image
-from radvqa.images.dicom import facts
+from radvqa.images.dicom import anatomy, facts
 from tests.images.builders import AXIAL, CORONAL, SAGITTAL, item, write_dicom
 
 PYDICOM_FILES = Path(pydicom.__file__).parent / "data" / "test_files"
@@ -60,7 +60,7 @@ def test_every_name_is_in_the_vocabulary():
     for fact, terms in {
         "modality": facts._MODALITIES,
         "plane": facts._VIEWS,
-        "region": facts._REGIONS,
+        "region": {region: region for regions, _ in anatomy._TERMS.values() for region in regions},
     }.items():
         assert {VALUES[name].fact for name in terms.values()} == {fact}
 

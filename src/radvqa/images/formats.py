@@ -1,6 +1,8 @@
 """Opening a file, telling its format from its first bytes, and turning failures into one line."""
 
+import errno
 import gzip
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +13,7 @@ from radvqa.errors import ImageError
 from radvqa.images.quiet import quietly
 from radvqa.zips import open_binary
 
+DAMAGED = "the image is damaged or cut short"
 CUT_SHORT = "the file is cut short: it holds less than its header says"
 
 # Old DICOM files have no preamble. They open with a low element of group 2 or 8, in either byte order.
@@ -31,7 +34,10 @@ def naming_errors(name: str) -> Iterator[None]:
         raise ImageError(f"{name}: there is not enough memory to read it") from None
     except Exception as error:
         # Decoders raise every kind of error, and their messages can quote a header, patient's name included.
-        raise ImageError(f"{name}: the image is damaged or cut short ({type(error).__name__})") from None
+        # They also seek to wherever a damaged file tells them, which the system calls invalid.
+        number = error.errno if isinstance(error, OSError) and error.errno != errno.EINVAL else None
+        cause = os.strerror(number).lower() if number and number in errno.errorcode else DAMAGED
+        raise ImageError(f"{name}: {cause}") from None
 
 
 def open_file(path: Path) -> BinaryIO:

@@ -2,11 +2,14 @@
 
 import io
 import math
-from typing import Any, BinaryIO
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, BinaryIO, NamedTuple
 
 import nibabel
 import numpy as np
 from nibabel.affines import voxel_sizes
+from nibabel.spatialimages import HeaderDataError
 from numpy.typing import NDArray
 
 from radvqa.errors import ImageError
@@ -19,23 +22,27 @@ from radvqa.images.windows import spanning
 
 # Slices this much thicker than their pixels are wide show how a volume was acquired.
 _THICK = 1.5
+# Weaker signs: square pixels in slices a little thicker, or a square matrix with far fewer slices.
+_THICKER = 1.05
+_SLAB = 0.6
+_CIFTI_INTENTS = range(3000, 3100)
 # Up to this size, a .nii.gz is decompressed to its end, where the checksum is.
 _CHECKSUMMED_BYTES = 32 * 2**20
 
 
+class _Cut(NamedTuple):
+    """The dimensions that run through, across and down a slice, and the steps that show the last two."""
+
+    through: int
+    across: int
+    down: int
+    steps: tuple[int, int]
+
+
 def read_nifti(file: BinaryIO, request: Request) -> Scan:
     volume = _Volume(file)
-    header, affine = volume.header, _stated_affine(volume.header)
-    spacing = np.abs(header["pixdim"][1:4]) if affine is None else voxel_sizes(affine)
-    if affine is None:
-        # As Analyze files were stored: the first index runs to the right, and the second upwards.
-        dimensions, signs, cuts = [0, 1, 2], [-1, 1, 1], {}
-    else:
-        orientation = nibabel.io_orientation(affine)
-        dimensions, signs = np.argsort(orientation[:, 0]).tolist(), orientation[:, 1].tolist()
-        cuts = dict(zip(PLANES, dimensions, strict=True))
-    through = cuts.get(request.axis or "", _default_dimension(volume.shape, spacing, dimensions[2]))
-    across, down = (dimension for dimension in dimensions if dimension != through)
+    header, affine = volume.header, _stated_affine(volume.header, request.layout)
+    through, across, down, steps = cut = _cut(volume, request.axis, request.layout)
     count = volume.shape[through]
     limits.check_size(volume.shape[across], volume.shape[down], count, volume.dtype.itemsize)
     index = request.index_among(count)
@@ -43,21 +50,24 @@ def read_nifti(file: BinaryIO, request: Request) -> Scan:
     stored = volume.slice(through, index)
     if across < down:
         stored = stored.swapaxes(0, 1)
-    # Right, front and top are positive in NIfTI, and a radiologist sees each at the left or the top.
-    stored = stored[:: -int(signs[down]), :: -int(signs[across])]
+    stored = stored[:: steps[1], :: steps[0]]
 
-    plane = None
-    # An identity matrix is what a script writes when it knows no orientation.
-    if affine is not None and not np.array_equal(affine, np.eye(4)):
-        plane = plane_across(np.cross(affine[:3, across], affine[:3, down]))
+    plane, view = None, View(index, count)
+    if affine is not None:
+        view = replace(view, axis=PLANES[_patient_order(affine)[0].index(through)], axes=AXES)
+        if not _is_placeholder(affine):
+            plane = plane_across(np.cross(affine[:3, across], affine[:3, down]))
+    # Layout 1 could not cut a volume by name if it knew no orientation.
+    if cut != _cut(volume, request.axis, 1) or (request.axis and _stated_affine(header, 1) is None):
+        view = replace(view, layout=2, turn=None)
+    spacing = _spacing(header, affine)
     slope, intercept = header.get_slope_inter()
     low, high = float(header["cal_min"]), float(header["cal_max"])
-    axis = PLANES[dimensions.index(through)] if cuts else None
     return render(
         Slice(
             stored,
             Header("nifti", plane=plane),
-            View(index, count, axis=axis, axes=AXES if cuts else ()),
+            view,
             aspect=float(spacing[down]) / (float(spacing[across]) or math.nan),
             rescale=None if (slope or 1, intercept or 0) == (1, 0) else lambda x: x * slope + intercept,
             window=spanning(low, high) if -math.inf < low < high < math.inf else None,
@@ -66,21 +76,68 @@ def read_nifti(file: BinaryIO, request: Request) -> Scan:
     )
 
 
-def _stated_affine(header: Any) -> NDArray[np.float64] | None:
-    if header["sform_code"] <= 0 and header["qform_code"] <= 0:
-        return None
-    if header["pixdim"][0] == 0:
-        header["pixdim"][0] = 1  # as the standard says to take it
-    affine: NDArray[np.float64] = header.get_best_affine()
-    return affine if np.isfinite(affine).all() and np.linalg.matrix_rank(affine[:3, :3]) == 3 else None
+def _cut(volume: "_Volume", axis: str | None, layout: int) -> _Cut:
+    affine = _stated_affine(volume.header, layout)
+    dimensions, signs = _patient_order(affine)
+    if axis and affine is not None:
+        through = dimensions[PLANES.index(axis)]
+    else:
+        through = _acquired_across(volume, _spacing(volume.header, affine), dimensions[2], layout)
+    across, down = (dimension for dimension in dimensions if dimension != through)
+    # Right, front and top are positive in NIfTI, and a radiologist sees each at the left or the top.
+    return _Cut(through, across, down, (-signs[across], -signs[down]))
 
 
-def _default_dimension(shape: tuple[int, ...], spacing: NDArray[Any], axial: int) -> int:
-    if 1 in shape and shape[axial] > 1:
-        return shape.index(1)
-    if 1 not in shape and spacing.max() > _THICK * np.median(spacing):
+def _patient_order(affine: NDArray[np.float64] | None) -> tuple[list[int], list[int]]:
+    """The dimensions that run to the right, front and top; and for each dimension, whether it rises so."""
+    if affine is None:
+        # As Analyze files were stored: the first index runs to the picture's right, and the second upwards.
+        return [0, 1, 2], [-1, 1, 1]
+    orientation = nibabel.io_orientation(affine).astype(int)
+    return np.argsort(orientation[:, 0]).tolist(), orientation[:, 1].tolist()
+
+
+def _stated_affine(header: Any, layout: int) -> NDArray[np.float64] | None:
+    """The sform or else the qform, with voxel sizes mended as nibabel mends them."""
+    header = header.copy()
+    sizes = header["pixdim"]
+    sizes[0], sizes[1:4] = -1 if sizes[0] < 0 else 1, np.abs(sizes[1:4])
+    forms = [getattr(header, f"get_{form}") for form in ("sform", "qform") if header[f"{form}_code"] > 0]
+    if layout > 1:
+        sizes[sizes == 0] = 1
+    for form in forms if layout > 1 else forms[:1]:
+        with suppress(ValueError, HeaderDataError):  # a quaternion that is no rotation
+            affine: NDArray[np.float64] = form()
+            if np.isfinite(affine).all() and np.linalg.matrix_rank(affine[:3, :3]) == 3:
+                return affine
+    return None
+
+
+def _is_placeholder(affine: NDArray[np.float64]) -> bool:
+    """Scripts that know no orientation write the identity, and ITK writes it with two signs changed."""
+    return bool(np.allclose(np.abs(affine), np.eye(4), atol=1e-6))
+
+
+def _spacing(header: Any, affine: NDArray[np.float64] | None) -> NDArray[Any]:
+    return np.asarray(np.abs(header["pixdim"][1:4]) if affine is None else voxel_sizes(affine))
+
+
+def _acquired_across(volume: "_Volume", spacing: NDArray[Any], axial: int, layout: int) -> int:
+    """The dimension along which the slices were stacked, by the surest sign that the file gives."""
+    shape = volume.shape
+    if 1 in shape:
+        return shape.index(1) if shape[axial] > 1 else axial
+    finest, middle, thickest = np.sort(spacing)
+    if thickest > _THICK * middle:
         return int(spacing.argmax())
-    return axial
+    if layout == 1:
+        return axial
+    if (stated := volume.header.get_dim_info()[2]) is not None:
+        return int(stated)
+    if math.isclose(finest, middle, rel_tol=1e-3) and thickest > _THICKER * middle:
+        return int(spacing.argmax())
+    fewest, more, most = sorted(shape)
+    return shape.index(fewest) if more == most and fewest <= _SLAB * most else axial
 
 
 class _Volume:
@@ -90,6 +147,8 @@ class _Volume:
         self._file, self._stream = file, unzipped(file)
         kind: Any = nibabel.Nifti1Header if nifti_version(self._stream) == 1 else nibabel.Nifti2Header
         self.header = kind(self._stream.read(kind.sizeof_hdr), check=False)
+        if int(self.header["intent_code"]) in _CIFTI_INTENTS:
+            raise ImageError("this is a CIFTI file, which holds values on a surface and no picture")
         whole_shape = self.header.get_data_shape()
         self.shape = (*whole_shape, 1, 1)[:3]
         self.dtype = self.header.get_data_dtype()

@@ -12,24 +12,17 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from radvqa.errors import ImageError
 from radvqa.images import limits
+from radvqa.images.deep_channels import has_deep_channels, read_deep_channels
 from radvqa.images.formats import CUT_SHORT
 from radvqa.images.quiet import quietly
 from radvqa.images.rendering import Request, Slice, render
 from radvqa.images.scan import Header, Scan, View, reduction
+from radvqa.images.turns import upright
 from radvqa.images.windows import spanning
 
 # Pillow knows many more, and some of those start other programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP")
 _EIGHT_BITS = spanning(0, 255)
-_EXIF_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
 
 def read_raster(file: BinaryIO, request: Request) -> Scan:
@@ -49,6 +42,8 @@ def read_raster(file: BinaryIO, request: Request) -> Scan:
         file.seek(0)
         return JpegScan(file.read(), image.size)
     image.seek(index)
+    if has_deep_channels(image):
+        return render(_slice(read_deep_channels(file, image), Header(format), View(index, count)), request)
     return render(_image_slice(image, Header(format), View(index, count)), request)
 
 
@@ -121,16 +116,13 @@ def _image_slice(image: Image.Image, header: Header, view: View) -> Slice:
 
 
 def _slice(values: NDArray[Any], header: Header, view: View) -> Slice:
-    window = _EIGHT_BITS if values.dtype == np.uint8 else None
-    return Slice(values, header, view, hounsfield=None if values.dtype.kind in "if" else False, window=window)
+    hounsfield = None if values.dtype.kind in "if" else False
+    return Slice(values, header, view, hounsfield=hounsfield, finished=values.dtype == np.uint8)
 
 
 def _flat(image: Image.Image) -> Image.Image:
     """Upright, and with no transparency. Deep greyscale stays deep: `convert` would clip it."""
-    image.load()
-    # `ImageOps.exif_transpose` also rewrites the other tags, and fails on a sound picture if one is odd.
-    if (turn := _EXIF_TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))) is not None:
-        image = image.transpose(turn)
+    image = upright(image)
     if image.mode != "F" and not image.mode.startswith("I"):
         mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
         if image.has_transparency_data:

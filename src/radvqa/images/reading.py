@@ -13,7 +13,7 @@ from radvqa.errors import ImageError
 from radvqa.images.formats import naming_errors, open_file, recognise
 from radvqa.images.raster import read_pixels, read_raster
 from radvqa.images.rendering import Request
-from radvqa.images.scan import AXES, Scan
+from radvqa.images.scan import AXES, NEWEST_LAYOUT, Scan
 from radvqa.images.windows import Window, parse_window
 
 ImageSource: TypeAlias = Scan | str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
@@ -26,12 +26,14 @@ def read_image(
     axis: str | None = None,
     window: Window | None = None,
     name: str | None = None,
+    layout: int | None = None,
 ) -> Scan:
     """Read one slice of an image, as a viewer would show it.
 
     `slice` counts from 0 and is the middle one unless given. `axis` is "axial", "coronal" or "sagittal",
     for a NIfTI volume. `window` is a name from `WINDOWS` or (centre, width). `name` stands for the source
-    in errors. Whatever is wrong with the source, the error is an `ImageError`.
+    in errors. `layout` is an earlier scan's `view.layout`, and gives that picture again. Whatever is wrong
+    with the source, the error is an `ImageError`.
     """
     if name is None:
         name = os.fspath(source) if isinstance(source, str | os.PathLike) else "image"
@@ -40,7 +42,10 @@ def read_image(
             raise ImageError(f"an axis is one of {', '.join(AXES)}; got {axis!r}")
         if not isinstance(slice, int | np.integer | None):
             raise ImageError(f"a slice is a whole number; got {slice!r}")
-        return _read(source, Request(slice, axis, None if window is None else parse_window(window)))
+        if layout not in (None, *range(1, NEWEST_LAYOUT + 1)):
+            raise ImageError(f"layout {layout!r:.20} is unknown to this radvqa; upgrade")
+        window = None if window is None else parse_window(window)
+        return _read(source, Request(slice, axis, window, layout or NEWEST_LAYOUT))
 
 
 def as_scan(source: ImageSource) -> Scan:

@@ -12,7 +12,8 @@ from PIL import Image
 
 from radvqa.errors import ImageError
 from radvqa.images import limits
-from radvqa.images.scan import Header, Scan, View
+from radvqa.images.scan import NEWEST_LAYOUT, Exam, Header, Scan, View
+from radvqa.images.turns import Turn
 from radvqa.images.windows import WINDOWS, Window, brightness, fitted_window, looks_like_hounsfield, spanning
 
 Curve: TypeAlias = Callable[[NDArray[np.float64]], NDArray[np.float64]]
@@ -20,6 +21,8 @@ Curve: TypeAlias = Callable[[NDArray[np.float64]], NDArray[np.float64]]
 _SAMPLE_PIXELS = 100_000
 _BAND_PIXELS = 250_000
 _MOST_STRETCH = 50
+# A file's own window must spread the picture over this much of the way from black to white.
+_LEAST_CONTRAST = 0.25
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Request:
     slice: int | None = None
     axis: str | None = None
     window: Window | None = None
+    layout: int = NEWEST_LAYOUT
 
     def index_among(self, count: int) -> int:
         if self.slice is None:
@@ -47,6 +51,7 @@ class Slice:
     header: Header
     view: View = View()  # noqa: RUF009 (frozen)
     may_identify: bool = False
+    exam: Exam = Exam()  # noqa: RUF009 (frozen)
     # A pixel's height over its width.
     aspect: float = 1.0
     # From stored values to the units that windows are given in.
@@ -59,6 +64,11 @@ class Slice:
     inverted: bool = False
     # The range of stored values that fill the space around the image.
     padding: tuple[float, float] | None = None
+    # True of an 8-bit picture, which is shown as it is however dark.
+    finished: bool = False
+    # The pixels that a shutter leaves open. The others are black.
+    visible: NDArray[np.bool_] | None = None
+    turn: Turn = Turn()  # noqa: RUF009 (frozen)
 
 
 def render(source: Slice, request: Request) -> Scan:
@@ -69,11 +79,13 @@ def render(source: Slice, request: Request) -> Scan:
         if source.stored.ndim == 2:
             pixels, view = _grey(source, request.window)
         elif request.window is None:
-            pixels, view = _colour(source.stored), source.view
+            pixels, view = _colour(source), source.view
         else:
             raise ImageError("a window applies to greyscale images, and this one is in colour")
-    picture = _with_square_pixels(Image.fromarray(pixels), source.aspect)
-    return Scan(picture, source.header, view, source.may_identify)
+    if source.visible is not None:
+        pixels = pixels * (source.visible if pixels.ndim == 2 else source.visible[..., None])
+    picture = source.turn.picture(_with_square_pixels(Image.fromarray(pixels), source.aspect))
+    return Scan(picture, source.header, view, source.may_identify, source.exam)
 
 
 def _grey(source: Slice, asked: Window | None) -> tuple[NDArray[np.uint8], View]:
@@ -85,11 +97,11 @@ def _grey(source: Slice, asked: Window | None) -> tuple[NDArray[np.uint8], View]
             values[(stored >= source.padding[0]) & (stored <= source.padding[1])] = np.nan
         return values
 
-    sample = _finite(rescaled(_sample(source.stored)))
+    sample = _finite(rescaled(_sample(source)))
     hounsfield = looks_like_hounsfield(sample) if source.hounsfield is None else source.hounsfield
     if isinstance(asked, str) and source.hounsfield is False:
         raise ImageError(f"the {asked} window needs CT values in Hounsfield units; give CENTRE,WIDTH instead")
-    if source.window and _hides_everything(source.window, sample):
+    if not _has_useful_window(source, sample):
         source = replace(source, window=None, curve=None)
     default = source.window or _default_window(source, sample, hounsfield)
     window = WINDOWS[asked] if isinstance(asked, str) else asked or default
@@ -109,10 +121,16 @@ def _grey(source: Slice, asked: Window | None) -> tuple[NDArray[np.uint8], View]
     return _map_values(shown, source.stored), view
 
 
-def _hides_everything(window: tuple[float, float], sample: NDArray[np.float64]) -> bool:
-    """True of a window left over from before the values were converted."""
-    level = brightness(sample, window)
-    return bool(level.min() < level.max() and (level.max() <= 0 or level.min() >= 1))
+def _has_useful_window(source: Slice, sample: NDArray[np.float64]) -> bool:
+    """False of a window left over from before the values were converted, or as wide as their type."""
+    if source.window is None:
+        return False
+    # All but a few hot pixels.
+    values = np.quantile(
+        sample[:: 1 + sample.size // 20_000], np.linspace(0.0002, 0.9998, 9), method="nearest"
+    )
+    level = source.curve(values) if source.curve else brightness(values, source.window)
+    return bool(values[0] == values[-1] or np.ptp(np.clip(level, 0, 1)) >= _LEAST_CONTRAST)
 
 
 def _default_window(source: Slice, sample: NDArray[np.float64], hounsfield: bool) -> tuple[float, float]:
@@ -120,25 +138,29 @@ def _default_window(source: Slice, sample: NDArray[np.float64], hounsfield: bool
     if hounsfield and sample.min() < -50:
         return WINDOWS["soft-tissue"]
     # Eight-bit values are meant to be shown as they are, unless they are a mask's labels.
-    if source.stored.dtype == np.uint8 and source.rescale is None and sample.max() >= 32:
+    if source.finished or (source.stored.dtype == np.uint8 and source.rescale is None and sample.max() >= 32):
         return spanning(0, 255)
     return fitted_window(sample)
 
 
-def _colour(stored: NDArray[Any]) -> NDArray[np.uint8]:
-    if stored.dtype == np.uint8:
-        return stored
-    window = fitted_window(_finite(_sample(stored).astype(np.float64)))
-    return _map_values(lambda values: _eight_bits(brightness(values.astype(np.float64), window)), stored)
+def _colour(source: Slice) -> NDArray[np.uint8]:
+    if source.stored.dtype == np.uint8:
+        return source.stored
+    sample = _finite(_sample(source).astype(np.float64))
+    window = source.window if source.window and _has_useful_window(source, sample) else fitted_window(sample)
+    return _map_values(
+        lambda values: _eight_bits(brightness(values.astype(np.float64), window)), source.stored
+    )
 
 
 def _eight_bits(level: NDArray[np.float64]) -> NDArray[np.uint8]:
     return np.asarray(np.nan_to_num(np.clip(level, 0, 1)) * 255 + 0.5, np.uint8)
 
 
-def _sample(stored: NDArray[Any]) -> NDArray[Any]:
-    step = math.ceil(math.sqrt(stored.shape[0] * stored.shape[1] / _SAMPLE_PIXELS))
-    return stored[::step, ::step]
+def _sample(source: Slice) -> NDArray[Any]:
+    step = math.ceil(math.sqrt(source.stored.shape[0] * source.stored.shape[1] / _SAMPLE_PIXELS))
+    sample = source.stored[::step, ::step]
+    return sample if source.visible is None else sample[source.visible[::step, ::step]]
 
 
 def _finite(values: NDArray[np.float64]) -> NDArray[np.float64]:

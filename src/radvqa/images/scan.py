@@ -6,7 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from radvqa.images.turns import Turn
+
 AXES = ("axial", "coronal", "sagittal")
+
+# A layout is a set of rules for which of a file's pixels go where in the picture. Stored slice numbers,
+# boxes and marks hold only under their own, so a change to those rules needs a new number.
+#   1: a DICOM frame as stored; a NIfTI volume cut axially unless its slices are thick.
+#   2: DICOM the standard way up, a mosaic as its slices, and NIfTI cut as it was acquired.
+NEWEST_LAYOUT = 2
 
 # A picture is halved, at most three times, while both of its sides stay at least this long.
 _SHORTEST_REDUCED_SIDE = 256
@@ -27,11 +35,28 @@ class Header:
 
 
 @dataclass(frozen=True)
+class Exam:
+    """What a DICOM header says of the whole examination, which need not hold for each slice.
+
+    `regions` are all that it spans, and `parts` the body parts that a picture from it may show. `contrast`
+    is "contrast" or "noncontrast", and `weighting` an MR sequence such as "flair". It holds no identifier.
+    """
+
+    regions: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
+    contrast: str | None = None
+    weighting: str | None = None
+
+
+@dataclass(frozen=True)
 class View:
     """How the picture was made from the file's values, and what a viewer may change.
 
     Windows are (centre, width). They and `value_range` are None for a colour picture, which takes no
     window. `axes` lists the directions in which a volume can be cut, and is empty for other images.
+
+    `layout` is the lowest that gives this picture; store it with any box or mark. `turn` leads from the
+    picture of layout 1 to this one, and is None where that was of other pixels.
     """
 
     slice_index: int = 0
@@ -42,22 +67,30 @@ class View:
     hounsfield: bool = False
     axis: str | None = None
     axes: tuple[str, ...] = ()
+    layout: int = 1
+    turn: Turn | None = Turn()  # noqa: RUF009 (frozen)
 
 
 class Scan:
     """One slice of an image as a viewer shows it, with what its header says.
 
-    `may_identify` is True where the header, or the kind of image, suggests that a name is burned into
-    the pixels. False is no promise: a JPEG says nothing either way.
+    `may_identify` is True where the header, or the kind of image, suggests a name or a face in the
+    pixels. False is no promise: a JPEG says nothing either way.
     """
 
     def __init__(
-        self, picture: Image.Image, header: Header, view: View | None = None, may_identify: bool = False
+        self,
+        picture: Image.Image,
+        header: Header,
+        view: View | None = None,
+        may_identify: bool = False,
+        exam: Exam | None = None,
     ) -> None:
         self._picture = picture
         self.header = header
         self.view = view or View()
         self.may_identify = may_identify
+        self.exam = exam or Exam()
 
     @property
     def picture(self) -> Image.Image:

@@ -82,7 +82,9 @@ class ImageRef:
     def read(self, source: bytes | Path | None = None, name: str | None = None) -> Scan:
         """The picture that this points at, from its file or from `source`, a copy of it."""
         source = self.path if source is None else source
-        return read_image(source, slice=self.slice, axis=self.axis, window=self.window, name=name)
+        return read_image(
+            source, slice=self.slice, axis=self.axis, window=self.window, name=name, layout=self.layout
+        )
 
     def to_dict(self, folder: Path | None = None) -> dict[str, Any]:
         """`path` is relative to `folder`, so the two can move together; `absolute` serves if they part."""
@@ -143,7 +145,8 @@ def image_ref(
     file = located(path)
     index = scan.slice_index if scan.slice_count > 1 else None
     # The hash is of the file, not its pixels: a later release may render it a shade differently.
-    return labelled(ImageRef(file, file_hash(file), index, axis, window, bool(scan.may_identify)), labels)
+    flagged, layout = bool(scan.may_identify), scan.view.layout
+    return labelled(ImageRef(file, file_hash(file), index, axis, window, flagged, layout=layout), labels)
 
 
 def labelled(image: ImageRef, labels: Labels | None) -> ImageRef:

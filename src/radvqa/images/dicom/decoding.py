@@ -1,84 +1,171 @@
 """One frame's stored values. Sizes are checked first, since decoders believe whatever a file claims."""
 
+import io
 import math
-import struct
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 from pydicom import uid
 from pydicom.encaps import encapsulate, get_frame, parse_basic_offsets, parse_fragments
 from pydicom.pixels.decoders.base import get_decoder
-from pydicom.pixels.utils import as_pixel_options
 
 from radvqa.errors import ImageError
 from radvqa.images import limits
-from radvqa.images.dicom import isolation
+from radvqa.images.dicom import codestreams, isolation
+from radvqa.images.dicom.colour import as_rgb
 from radvqa.images.dicom.file import UNDEFINED_LENGTH, DicomFile, PixelElement
 from radvqa.images.formats import CUT_SHORT
 
-# Left to itself, pydicom tries GDCM first for most of these.
+_COMPRESSED = (
+    *uid.JPEGTransferSyntaxes,
+    *uid.JPEGLSTransferSyntaxes,
+    *(uid.JPEG2000Lossless, uid.JPEG2000, uid.HTJ2KLossless, uid.HTJ2KLosslessRPCL, uid.HTJ2K),
+    uid.RLELossless,
+)
+# pydicom's plugin, what it decodes, and what to install for it.
 _PLUGINS = {
-    uid.JPEGBaseline8Bit: "pillow",
-    uid.JPEGExtended12Bit: "pillow",
-    uid.JPEGLossless: "gdcm",
-    uid.JPEGLosslessSV1: "gdcm",
-    uid.RLELossless: "pydicom",
-    **dict.fromkeys(uid.JPEGLSTransferSyntaxes, "pyjpegls"),
-    **dict.fromkeys((uid.JPEG2000Lossless, uid.JPEG2000), "pylibjpeg"),
-    **dict.fromkeys((uid.HTJ2KLossless, uid.HTJ2KLosslessRPCL, uid.HTJ2K), "pylibjpeg"),
+    uid.JPEGExtended12Bit: ("pylibjpeg", "12-bit lossy JPEG", "pylibjpeg-libjpeg (GPL)"),
+    uid.JPEGLossless: ("gdcm", "lossless JPEG", "python-gdcm"),
+    uid.JPEGLSNearLossless: ("gdcm", "JPEG-LS", "python-gdcm"),
+    uid.JPEG2000: ("pylibjpeg", "JPEG 2000", "pylibjpeg and pylibjpeg-openjpeg"),
 }
 _COLOUR_MODELS = ("RGB", "YBR_FULL", "YBR_FULL_422", "YBR_ICT", "YBR_RCT")
 _GREY_MODELS = ("MONOCHROME1", "MONOCHROME2", "PALETTE COLOR")
-_JPEG_FRAME_MARKERS = (0xC0, 0xC1, 0xC2, 0xC3, 0xF7)
-_MOST_TILES = 4096
+# Some encoders pad a frame to whole blocks.
+_BLOCK = 16
 _MISMATCH = "the image is damaged: its compressed data does not have the size that its header states"
 
 
 def check_pixels(file: DicomFile) -> None:
     """Refuse a file that is no image, too large, cut short, or of a kind that we cannot decode."""
-    pixels = _pixel_element(file)
-    columns, rows, samples, bits = (
-        int(file.attributes.number(keyword) or 0)
-        for keyword in ("Columns", "Rows", "SamplesPerPixel", "BitsAllocated")
-    )
-    limits.check_size(columns, rows, file.frames, samples * math.ceil(bits / 8))
-    model = file.attributes.word("PhotometricInterpretation")
-    if file.syntax not in _PLUGINS and file.syntax not in uid.UncompressedTransferSyntaxes:
+    pixels, compressed = _pixel_element(file), file.syntax in _COMPRESSED
+    limits.check_size(file.columns, file.rows, file.frames, file.samples * math.ceil(file.bits_allocated / 8))
+    if not compressed and file.syntax not in uid.UncompressedTransferSyntaxes:
         known = file.syntax in uid.AllTransferSyntaxes
         raise ImageError(f"cannot decode {file.syntax.name if known else 'this unknown transfer syntax'}")
-    if model not in {1: _GREY_MODELS, 3: _COLOUR_MODELS}.get(samples, ()):
-        raise ImageError("its Photometric Interpretation is missing, unsupported or wrong for its samples")
-    if (file.syntax in _PLUGINS) != (pixels.length == UNDEFINED_LENGTH):
+    models = {1: _GREY_MODELS, 3: _COLOUR_MODELS}.get(file.samples, ())
+    if file.photometric not in (_GREY_MODELS + _COLOUR_MODELS if _describes_itself(file) else models):
+        raise ImageError("its Photometric Interpretation is unsupported, or wrong for its samples")
+    if compressed != (pixels.length == UNDEFINED_LENGTH):
         raise ImageError("the image is damaged: its transfer syntax does not match its pixel data")
-    if file.syntax in _PLUGINS:
+    if compressed:
         whole = _has_every_fragment(file, pixels)
     else:
-        needed = file.frames * rows * columns * (2 if model == "YBR_FULL_422" else samples) * bits / 8
-        whole = needed <= min(pixels.length, file.size - pixels.start)
+        samples = 2 if file.photometric == "YBR_FULL_422" else file.samples
+        whole = _native_bytes(file, samples) <= min(pixels.length, file.size - pixels.start)
     if not whole:
         raise ImageError(CUT_SHORT)
 
 
 def decode_frame(file: DicomFile, index: int) -> NDArray[Any]:
     """Greyscale or RGB. No other frame is decoded."""
-    pixels = _pixel_element(file)
-    options = as_pixel_options(
-        file.dataset, number_of_frames=file.frames, pixel_keyword=pixels.keyword, pixel_vr=pixels.vr
-    )
-    options.setdefault("planar_configuration", 0)
+    pixels, bits, ybr = _pixel_element(file), file.bits_stored, None
     file.stream.seek(pixels.start)
-    if file.syntax not in _PLUGINS:
-        return get_decoder(file.syntax).as_array(file.stream, index=index, **options)[0]
+    if file.syntax not in _COMPRESSED:
+        values = _native(file, pixels, index)
+    else:
+        tables = [file.attributes.values(f"ExtendedOffsetTable{part}") for part in ("", "Lengths")]
+        offsets = (tables[0][0], tables[1][0]) if all(tables) else None
+        data = get_frame(file.stream, index, number_of_frames=file.frames, extended_offsets=offsets)
+        if _describes_itself(file):
+            stream = codestreams.describe(data)
+            values, bits, ybr = _decompressed(file, data, stream), stream.precision, stream.ybr
+        else:
+            values = isolation.decode(file.syntax, encapsulate([data]), _options(file, "pydicom"))
+    return as_rgb(values, bits, ybr, file.photometric) if values.ndim == 3 else values
 
-    offsets = options.pop("extended_offsets", None)
-    data = get_frame(file.stream, index, number_of_frames=file.frames, extended_offsets=offsets)
-    if file.syntax != uid.RLELossless:
-        size = _jpeg_2000_size(data) if file.syntax in uid.JPEG2000TransferSyntaxes else _jpeg_size(data)
-        if size != (options["rows"], options["columns"], options["samples_per_pixel"]):
-            raise ImageError(_MISMATCH)
-    options |= {"number_of_frames": 1, "decoding_plugin": _plugin(file)}
-    decode = isolation.decode_in_child if options["decoding_plugin"] == "gdcm" else isolation.decode
-    return decode(file.syntax, encapsulate([data]), options)
+
+def _describes_itself(file: DicomFile) -> bool:
+    return file.syntax in _COMPRESSED and file.syntax != uid.RLELossless
+
+
+def _options(file: DicomFile, plugin: str = "") -> dict[str, Any]:
+    """For one frame, with its colours left as they are stored."""
+    return {
+        "rows": file.rows,
+        "columns": file.columns,
+        "samples_per_pixel": file.samples,
+        "photometric_interpretation": "RGB" if file.samples == 3 else "MONOCHROME2",
+        "bits_allocated": file.bits_allocated,
+        "bits_stored": file.bits_stored,
+        "pixel_representation": int(file.attributes.number("PixelRepresentation") == 1),
+        "planar_configuration": 0,
+        "number_of_frames": 1,
+        "decoding_plugin": plugin,
+        "raw": True,
+    }
+
+
+def _native_bytes(file: DicomFile, samples: int) -> float:
+    return file.frames * file.rows * file.columns * samples * file.bits_allocated / 8
+
+
+def _native(file: DicomFile, pixels: PixelElement, index: int) -> NDArray[Any]:
+    options = _options(file) | {
+        "number_of_frames": file.frames,
+        "planar_configuration": int(file.attributes.number("PlanarConfiguration") == 1),
+        "pixel_keyword": pixels.keyword,
+        "pixel_vr": pixels.vr,
+    }
+    # A decompressor fills in the chrominance, and often leaves the tag as it was.
+    if file.photometric == "YBR_FULL_422" and pixels.length < _native_bytes(file, 3):
+        options["photometric_interpretation"] = "YBR_FULL_422"
+
+    def decoded(bits: int) -> NDArray[Any]:
+        file.stream.seek(pixels.start)
+        return get_decoder(file.syntax).as_array(file.stream, index=index, **options | {"bits_stored": bits})[
+            0
+        ]
+
+    # Old scanners put the values in a word's top bits. Newer files that say so seldom do.
+    spare = int(file.attributes.number("HighBit") or 0) + 1 - file.bits_stored
+    if 0 < spare <= file.bits_allocated - file.bits_stored:
+        values = decoded(file.bits_stored + spare)
+        if not (values % 2**spare).any():
+            return np.asarray(values >> spare)
+    return decoded(file.bits_stored)
+
+
+def _decompressed(file: DicomFile, data: bytes, stream: codestreams.Codestream) -> NDArray[Any]:
+    padded = 0 <= stream.rows - file.rows < _BLOCK and 0 <= stream.columns - file.columns < _BLOCK
+    if not (padded or (stream.rows, stream.columns) == (file.columns, file.rows)) or stream.samples not in (
+        1,
+        3,
+    ):
+        raise ImageError(_MISMATCH)
+    word = next(bits for bits in (8, 16, 32, 64) if stream.precision <= bits)
+    limits.check_size(stream.columns, stream.rows, 1, stream.samples * word // 8)
+    if stream.syntax == uid.JPEGBaseline8Bit:
+        values = _baseline_jpeg(data)
+    else:
+        plugin, kind, packages = _PLUGINS[stream.syntax]
+        if plugin not in get_decoder(stream.syntax).available_plugins:
+            raise ImageError(f"{kind} needs a decoder that cannot be imported: install {packages}")
+        options = _options(file, plugin) | {
+            "rows": stream.rows,
+            "columns": stream.columns,
+            "samples_per_pixel": stream.samples,
+            "photometric_interpretation": "RGB" if stream.samples == 3 else "MONOCHROME2",
+            "bits_allocated": word,
+            # Lossless JPEG often keeps a whole word, of which the tag says how much is the image.
+            "bits_stored": stream.precision
+            if word != file.bits_allocated
+            else min(file.bits_stored, stream.precision),
+        }
+        decode = isolation.decode_in_child if plugin == "gdcm" else isolation.decode
+        values = decode(stream.syntax, encapsulate([data]), options)
+    if stream.samples == 3 and file.photometric in _GREY_MODELS and stream.ybr:
+        values = values[..., 0]
+    return values[: file.rows, : file.columns] if padded else values
+
+
+def _baseline_jpeg(data: bytes) -> NDArray[np.uint8]:
+    image = Image.open(io.BytesIO(data), formats=["JPEG"])
+    # Told that the stream is in the output's own mode, libjpeg leaves the samples unconverted.
+    image.tile = [tile._replace(args=(image.mode, image.mode)) for tile in image.tile]
+    return np.asarray(image)
 
 
 def _pixel_element(file: DicomFile) -> PixelElement:
@@ -87,14 +174,6 @@ def _pixel_element(file: DicomFile) -> PixelElement:
     if file.pixels is None:
         raise ImageError("this DICOM file has no pixel data: it is a report or the like, or is cut short")
     return file.pixels
-
-
-def _plugin(file: DicomFile) -> str:
-    if file.syntax != uid.JPEGExtended12Bit or file.attributes.number("BitsStored") == 8:
-        return _PLUGINS[file.syntax]
-    if "pylibjpeg" not in get_decoder(file.syntax).available_plugins:
-        raise ImageError("12-bit lossy JPEG needs pylibjpeg-libjpeg (GPL): pip install pylibjpeg-libjpeg")
-    return "pylibjpeg"
 
 
 def _has_every_fragment(file: DicomFile, pixels: PixelElement) -> bool:
@@ -108,23 +187,3 @@ def _has_every_fragment(file: DicomFile, pixels: PixelElement) -> bool:
     # Some writers leave out the delimiter that follows the last fragment, but not the codec's end marker.
     file.stream.seek(end - 3)
     return end + 8 <= file.size or (end <= file.size and b"\xff\xd9" in file.stream.read(3))
-
-
-def _jpeg_size(data: bytes) -> tuple[int, ...] | None:
-    """Rows, columns and samples, from the frame header of a JPEG or JPEG-LS stream."""
-    at = 2
-    while at + 10 <= len(data) and data[at] == 0xFF:
-        if data[at + 1] in _JPEG_FRAME_MARKERS:
-            return struct.unpack_from(">HHB", data, at + 5)
-        at += 1 if data[at + 1] == 0xFF else 2 + int.from_bytes(data[at + 2 : at + 4])
-    return None
-
-
-def _jpeg_2000_size(data: bytes) -> tuple[int, ...] | None:
-    """Rows, columns and samples, from the SIZ segment."""
-    fields = struct.unpack_from(">8IH", data, data.index(b"\xff\x4f\xff\x51") + 8)
-    right, bottom, left, top, tile_width, tile_height, _, _, samples = fields
-    # OpenJPEG sets memory aside for every tile.
-    if math.ceil(right / tile_width) * math.ceil(bottom / tile_height) > _MOST_TILES:
-        raise ImageError(f"too large: the limit is {_MOST_TILES:,} JPEG 2000 tiles")
-    return bottom - top, right - left, samples

@@ -3,10 +3,12 @@
 import io
 import math
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from pydicom import Dataset, Sequence, uid
+from pydicom.datadict import keyword_for_tag
 from pydicom.filereader import read_dataset, read_partial, read_preamble
 from pydicom.multival import MultiValue
 
@@ -17,16 +19,6 @@ from radvqa.images.formats import CUT_SHORT
 UNDEFINED_LENGTH = 0xFFFFFFFF
 
 _PIXEL_KEYWORDS = {0x7FE00010: "PixelData", 0x7FE00008: "FloatPixelData", 0x7FE00009: "DoubleFloatPixelData"}
-_FUNCTIONAL_GROUPS = (
-    "PlaneOrientationSequence",
-    "PlanePositionSequence",
-    "PixelMeasuresSequence",
-    "PixelValueTransformationSequence",
-    "FrameVOILUTSequence",
-    "FrameAnatomySequence",
-    "CTImageFrameTypeSequence",
-    "MRImageFrameTypeSequence",
-)
 
 
 @dataclass(frozen=True)
@@ -49,15 +41,24 @@ class Attributes:
                 value = dataset.get(keyword)
             except Exception:  # pydicom parses a value on first use, and fails in many ways
                 continue
-            if value not in (None, "", []):
+            if value not in (None, "", b"", []):
                 return list(value) if isinstance(value, MultiValue | Sequence | list) else [value]
         return []
 
-    def item(self, keyword: str) -> Dataset | None:
-        return next(iter(self.items(keyword)), None)
+    def private(self, group: int, creator: str, offset: int) -> Any:
+        """A vendor's own element, or None."""
+        for dataset in self._datasets:
+            with suppress(Exception):
+                return dataset.private_block(group, creator)[offset].value
+        return None
 
     def items(self, keyword: str) -> list[Dataset]:
         return [value for value in self.values(keyword) if isinstance(value, Dataset)]
+
+    def text(self, keyword: str) -> str:
+        """As it is written, with a backslash between values. Empty for binary data and sequences."""
+        values = (value for value in self.values(keyword) if not isinstance(value, Dataset | bytes))
+        return "\\".join(str(value).strip() for value in values)
 
     def words(self, keyword: str) -> list[str]:
         return [str(value).strip().upper() for value in self.values(keyword)]
@@ -67,13 +68,22 @@ class Attributes:
 
     def numbers(self, keyword: str) -> list[float]:
         try:
-            numbers = [float(value) for value in self.values(keyword)]
+            numbers = [number for value in self.values(keyword) for number in _numbers_in(value)]
         except (TypeError, ValueError):
             return []
         return numbers if all(map(math.isfinite, numbers)) else []
 
     def number(self, keyword: str) -> float | None:
         return next(iter(self.numbers(keyword)), None)
+
+
+def _numbers_in(value: Any) -> list[float]:
+    """pydicom leaves as text what it cannot parse: a decimal comma, or commas between values."""
+    if not isinstance(value, str):
+        return [float(value)]
+    decimal_comma = value.count(",") == 1 and "." not in value
+    parts = [value.replace(",", ".")] if decimal_comma else value.split(",")
+    return [float(part) for part in parts if part.strip()]
 
 
 class DicomFile:
@@ -92,18 +102,31 @@ class DicomFile:
         self.dataset = read_partial(stream, self._stop_at_pixels, force=True)
         self.syntax = uid.UID(syntax) if syntax else self._guessed_syntax()
         self.attributes = Attributes(self.dataset, meta)
-        self.frames = int(self.attributes.number("NumberOfFrames") or 1)
+        self.frames = self._count("NumberOfFrames", 1)
+        self.rows, self.columns = self._count("Rows"), self._count("Columns")
+        self.bits_allocated = self._count("BitsAllocated")
+        self.bits_stored = min(self._count("BitsStored", self.bits_allocated), self.bits_allocated)
+        # Files from before DICOM 3 have neither of these.
+        photometric = self.attributes.word("PhotometricInterpretation")
+        self.samples = self._count("SamplesPerPixel", 3 if photometric.startswith(("RGB", "YBR")) else 1)
+        self.photometric = photometric or ("RGB" if self.samples == 3 else "MONOCHROME2")
         self.sop_class = self.attributes.word("SOPClassUID") or self.attributes.word(
             "MediaStorageSOPClassUID"
         )
 
     def frame(self, index: int) -> Attributes:
         """An enhanced file states things for one frame or for all in functional groups, not at its top."""
-        groups = Attributes(
+        groups = (
             *self.attributes.items("PerFrameFunctionalGroupsSequence")[index : index + 1],
             *self.attributes.items("SharedFunctionalGroupsSequence"),
         )
-        return Attributes(*(item for name in _FUNCTIONAL_GROUPS for item in groups.items(name)), self.dataset)
+        # By keyword, which leaves out the private groups where vendors keep stale copies.
+        named = ((group, keyword_for_tag(tag)) for group in groups for tag in list(group.keys()))
+        items = [item for group, keyword in named if keyword for item in Attributes(group).items(keyword)]
+        return Attributes(*items, self.dataset)
+
+    def _count(self, keyword: str, default: int = 0) -> int:
+        return int(self.attributes.number(keyword) or default)
 
     def _stop_at_pixels(self, tag: int, vr: str | None, length: int) -> bool:
         if tag in _PIXEL_KEYWORDS:

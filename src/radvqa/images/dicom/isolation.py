@@ -43,7 +43,7 @@ class _Child:
             return cast(NDArray[Any], pickle.load(cast(IO[bytes], self.process.stdout)))
         except (OSError, EOFError, pickle.UnpicklingError):
             cause = f"took over {TIMEOUT_SECONDS:g} seconds" if timer.finished.is_set() else "failed"
-            raise ImageError(f"the image is damaged or cut short (its decoder {cause})") from None
+            raise ImageError(f"the image is damaged or cut short: its decoder {cause}") from None
         finally:
             timer.cancel()
 
