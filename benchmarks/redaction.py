@@ -143,7 +143,7 @@ def main():
     )
     parser.add_argument("--keep", type=Path, help="a private folder for the redacted pictures")
     args = parser.parse_args()
-    rng, start = random.Random(0), time.process_time()
+    rng, start = random.Random(1), time.process_time()
 
     def sample(paths, count):
         paths = sorted(set(paths))
@@ -153,8 +153,9 @@ def main():
     named = sample((example.image for example in med), args.names)
     drawn_names(named, rng)
     # SLAKE's CT and MRI slices were rendered from volumes. Its X-rays have lettering.
-    slake = open_dataset(args.data / "slake").examples(args.split)
-    clean = sorted({example.image for example in slake if "X-Ray" not in example.notes})
+    # The thresholds have met its validation and test images, and none of these.
+    slake = open_dataset(args.data / "slake").examples("train")
+    clean = sample((example.image for example in slake if "modality=X-Ray" not in example.notes), 150)
     clean += [path for folder in args.clean for path in sample(folder.iterdir(), args.most_clean)]
     without_text(clean, args.keep)
     real = [Path(line) for line in args.real.read_text().splitlines()] if args.real else []

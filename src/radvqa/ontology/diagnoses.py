@@ -47,7 +47,9 @@ def follow_ups(diagnosis: str) -> list[str]:
     if is_normal(diagnosis):
         return []
     first, *general = _DATA["questions"][""]
-    special = [text for kind, texts in _DATA["questions"].items() if kind in kinds(diagnosis) for text in texts]
+    special = [
+        text for kind, texts in _DATA["questions"].items() if kind in kinds(diagnosis) for text in texts
+    ]
     return [text.format(diagnosis.rstrip(".")) for text in dict.fromkeys((first, *special, *general))]
 
 
@@ -94,12 +96,16 @@ def _narrowest(text: str) -> frozenset[str]:
 
 @lru_cache(4096)
 def _mentioned(words: Words) -> frozenset[str]:
-    return frozenset(name for word in words for spelling, name in _by_word().get(word, ()) if spelling <= words)
+    return frozenset(
+        name for word in words for spelling, name in _by_word().get(word, ()) if spelling <= words
+    )
 
 
 def _exactly(words: Words) -> set[str]:
     bare = words - _filler()
-    return {name for word in bare for spelling, name in _by_word().get(word, ()) if spelling - _filler() == bare}
+    return {
+        name for word in bare for spelling, name in _by_word().get(word, ()) if spelling - _filler() == bare
+    }
 
 
 @cache

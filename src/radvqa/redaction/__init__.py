@@ -1,12 +1,10 @@
 """Blacking out text that is burned into a picture. This lessens leaks; it is no de-identification."""
 
-import math
-from collections.abc import Iterable
-
 from PIL import Image
 
 from radvqa.images import Scan
 from radvqa.pairs import Box
+from radvqa.redaction.painting import black_out
 
 __all__ = ["black_out", "find_text", "redact"]
 
@@ -16,17 +14,6 @@ def find_text(image: Image.Image | Scan) -> tuple[Box, ...]:
     from radvqa.redaction.text import text_boxes  # RapidOCR and OpenCV load only when they are needed
 
     return text_boxes(_picture(image))
-
-
-def black_out(picture: Image.Image, boxes: Iterable[Box]) -> Image.Image:
-    """A copy with `boxes` painted over, rounded outward, and without the comments that Pillow would save."""
-    copy = picture.copy()
-    copy.info = {}
-    width, height = copy.size
-    for left, top, right, bottom in boxes:
-        corners = int(left * width), int(top * height), math.ceil(right * width), math.ceil(bottom * height)
-        copy.paste("black", corners)
-    return copy
 
 
 def redact(image: Image.Image | Scan) -> tuple[Image.Image, tuple[Box, ...]]:
