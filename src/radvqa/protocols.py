@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from radvqa.images import ImageSource
     from radvqa.manifest import Manifest
 
+# The manifest's kind for a model behind an address.
+REMOTE = "remote"
+
 
 class Ability(StrEnum):
     ASK = "ask"
@@ -49,7 +52,8 @@ class VqaModel(Protocol):
 
     `calibrated` says that a confidence is a probability checked on held-out images, and that the model
     declines when unsure. Without it, no confidence may pass for certainty or accept an answer unreviewed.
-    `styles` are the datasets in whose words it can answer.
+    `styles` are the datasets in whose words it can answer. `concurrency` is how many images it may be asked
+    about at once to advantage.
     """
 
     manifest: Manifest
@@ -57,6 +61,7 @@ class VqaModel(Protocol):
     calibrated: bool = False
     styles: tuple[str, ...] = ()
     beam_width: int = 1
+    concurrency: int = 1
 
     def require(self, ability: Ability) -> None:
         """Refuse before the work starts, rather than at the first call."""

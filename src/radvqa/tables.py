@@ -43,6 +43,28 @@ class Row(dict[str, str]):
         self.line = line
 
 
+class Table(list[Row]):
+    """`headings` gives each column's heading as the file has it, by its key in a `Row`."""
+
+    def __init__(self, rows: Iterable[Row], headings: Iterable[tuple[str, str]]) -> None:
+        super().__init__(rows)
+        self.headings = {key: heading for key, heading in headings if key}
+
+    def among(self, names: Iterable[str]) -> list[str]:
+        """The keys of the columns that have one of these names and are not blank, in the names' order."""
+        keys = {key.replace("_", ""): key for key in self.headings}
+        found = filter(None, (keys.get(name.replace("_", "")) for name in names))
+        return [key for key in found if any(row.get(key) for row in self)]
+
+    def differing(self, key: str, names: Iterable[str]) -> list[str]:
+        """The headings of those columns `among(names)` that are no copy of column `key`."""
+        return [
+            self.headings[other]
+            for other in self.among(names)
+            if any(row.get(other, "").lower() != row.get(key, "").lower() for row in self)
+        ]
+
+
 def spreadsheet_safe(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula. `read_table` takes it off."""
     return f"'{text}" if _FORMULA.match(text) else text
@@ -69,7 +91,7 @@ def read_table(
     path: str | PathLike[str],
     required: Sequence[str] = (),
     aliases: Mapping[str, Sequence[str]] | None = None,
-) -> list[Row]:
+) -> Table:
     """The rows that are not empty, each with a cell, perhaps empty, for every `required` column.
 
     The header is the first row that names those columns, so a title may stand above it. `aliases` lists other
@@ -77,11 +99,13 @@ def read_table(
     """
     path, aliases = Path(path), aliases or {}
     if path.suffix.lower() in JSON_SUFFIXES:
-        return _json_rows(path, required, aliases)
+        return table_of(path, json_items(path), required, aliases)
 
     def likeness(cells: list[str]) -> float:
         found = set(named_columns(cells, aliases)) - {""}
-        return len(found.intersection(required) if required else found)
+        if not (required or aliases):
+            return len(found)
+        return len(found.intersection(required)) + len(found.intersection(aliases)) / 100
 
     lines = read_cells(path, likeness)
     head = list(islice(lines, HEAD_ROWS))
@@ -102,7 +126,7 @@ def read_table(
         row.pop("", None)
         rows.append(row)
         _check_cells(path, len(rows) * len(names))
-    return rows
+    return Table(rows, zip(names, header, strict=True))
 
 
 def named_columns(headings: Iterable[str], aliases: Mapping[str, Sequence[str]]) -> list[str]:
@@ -121,9 +145,9 @@ def read_cells(path: Path, likeness: Callable[[list[str]], float]) -> Iterator[L
     """The filled rows, in the sheet or under the separator whose first rows have the highest `likeness`."""
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         sheets = _sheets(path)
-        fits = {name: _fit(rows, likeness)[0] for name, rows in sheets.items() if rows}
+        fits = {name: int(_fit(rows, likeness)[0]) for name, rows in sheets.items() if rows}
         best = [name for name, fit in fits.items() if fit == max(fits.values())]
-        if len(best) > 1 and fits[best[0]]:
+        if len(best) > 1 and _fit(sheets[best[0]], likeness)[0]:
             raise DataError(f"{path}: sheets {' and '.join(best)} each hold a table; keep one, or join them")
         lines = iter(sheets[best[0]] if best else ())
     else:
@@ -248,27 +272,37 @@ def _text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, list | dict | bool):
-        return json.dumps(value)
+        return json.dumps(value, default=str)
     return "" if value is None else str(value)
 
 
-def _json_rows(path: Path, required: Sequence[str], aliases: Mapping[str, Sequence[str]]) -> list[Row]:
-    names_of = lru_cache(maxsize=None)(lambda keys: named_columns(keys, aliases))
-    rows = []
-    for line, item in within_row_limit(path, _json_items(path)):
+def table_of(
+    path: Path,
+    items: Iterable[tuple[int, object]],
+    required: Sequence[str],
+    aliases: Mapping[str, Sequence[str]],
+) -> Table:
+    """A table of numbered objects. Aliases are settled for all rows, so a gap never reads another key."""
+    objects = []
+    for line, item in within_row_limit(path, items):
         if not isinstance(item, dict):
             raise DataError(f"{path}, line {line}: each row must be a JSON object")
-        rows.append(Row(line, zip(names_of(tuple(item)), map(_text, item.values()), strict=True)))
-    if not rows:
+        objects.append((line, item))
+    if not objects:
         raise DataError(f"{path}: the file is empty")
-    _check_columns(path, list(dict.fromkeys(name for row in rows for name in row)), required, aliases)
-    for row in rows:
-        for column in required:
-            row.setdefault(column, "")
-    return rows
+    headings = list(dict.fromkeys(heading for _, item in objects for heading in item))
+    names = dict(zip(headings, named_columns(headings, aliases), strict=True))
+    _check_columns(path, list(dict.fromkeys(names.values())), required, aliases)
+    blank = [(column, "") for column in required]
+    rows = (
+        Row(line, [*blank, *((names[heading], _text(value)) for heading, value in item.items())])
+        for line, item in objects
+    )
+    return Table(rows, zip(names.values(), headings, strict=True))
 
 
-def _json_items(path: Path) -> Iterator[tuple[int, object]]:
+def json_items(path: Path, within: str | None = None) -> Iterator[tuple[int, object]]:
+    """The numbered items of JSON Lines, of a JSON array, or of the array `within` a file's one object."""
     text = read_text(path)
     _check_cells(path, text.count(","))  # Before parsing, which takes a whole array into memory.
     line = 1
@@ -276,6 +310,11 @@ def _json_items(path: Path) -> Iterator[tuple[int, object]]:
         if text.lstrip()[:1] == "[":
             yield from enumerate(json.loads(text), 1)
             return
+        if within and text.lstrip()[:1] == "{":
+            first, _ = json.JSONDecoder().raw_decode(text.lstrip())
+            if isinstance(first.get(within), list):
+                yield from enumerate(first[within], 1)
+                return
         for line, source in enumerate(lines_of(text), 1):
             if source.strip():
                 yield line, json.loads(source.rstrip())

@@ -34,6 +34,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         name = unquote(self.path[1:])
         self.server.asked.append(name)
+        if self.headers["User-Agent"].startswith("python-requests"):
+            self.send_error(403)
+            return
+        if self.server.failures:
+            self.send_error(self.server.failures.pop())
+            return
         if name not in self.server.files:
             self.send_error(404)
             return
@@ -54,6 +60,7 @@ def server(med, rad, slake, monkeypatch):
     inner = {f"{vqa_med.TEST}/{vqa_med.TEST_IMAGES}.zip": zipped(contents(test_images, test))}
     server = HTTPServer(("127.0.0.1", 0), Handler)
     server.url, server.asked, server.cut = f"http://127.0.0.1:{server.server_port}", [], None
+    server.failures = []
     server.files = {
         **{
             f"{part}.zip": zipped(contents(med / part, med))
@@ -77,6 +84,7 @@ def server(med, rad, slake, monkeypatch):
         )
         counts = {split: len(examples) for split, examples in dataset.splits.items()}
         monkeypatch.setitem(SOURCES, dataset.name, replace(source, downloads=downloads, questions=counts))
+    monkeypatch.setattr(fetching, "RETRY_WAITS", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     yield server
@@ -103,6 +111,15 @@ def test_a_mirror_and_a_folder_of_choice(server, tmp_path):
     server.files = {f"copy/{name}": body for name, body in server.files.items()}
     assert main(["fetch", "vqa-rad", "--to", str(tmp_path / "here"), "--mirror", f"{server.url}/copy/"]) == 0
     assert open_dataset(tmp_path / "here").name == "vqa-rad"
+
+
+def test_passing_failures_are_retried_and_lasting_ones_are_not(server, home):
+    server.failures = [404]
+    with pytest.raises(DataError, match="404"):
+        fetching.fetch("slake")
+    assert server.asked == ["train.json"]
+    server.failures = [503, 429]
+    assert fetching.fetch("slake") == home / "slake"
 
 
 def test_an_interrupted_download_leaves_no_dataset_and_goes_on_later(server, home):

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from radvqa.datasets import NAMES, open_dataset, vqa_med, vqa_rad
+from radvqa.datasets import NAMES, check_images, open_dataset, vqa_med, vqa_rad
 from radvqa.datasets.leaks import without_held_out
 from radvqa.datasets.question_split import question_split, question_split_of
 from radvqa.datasets.sources import SOURCES
@@ -112,3 +112,21 @@ def test_real_question_split(data):
     assert counts(dataset) == {"train": 440, "validation": 147, "test": 175}
     assert len(images(dataset.splits["test"])) == 46
     assert {question_split_of(example.image.name) for example in dataset.splits["test"]} == {"test"}
+
+
+def test_a_folder_unpacked_inside_another_of_its_name(med):
+    inner = (med / vqa_med.TEST).rename(med / "moved")
+    (med / vqa_med.TEST).mkdir()
+    inner.rename(med / vqa_med.TEST / vqa_med.TEST)
+    assert open_dataset(med).splits["test"][0].image.is_file()
+
+
+def test_images_still_in_their_zip(slake, tmp_path):
+    shutil.rmtree(slake / "imgs")
+    (slake / "imgs.zip").touch()
+    with pytest.raises(DataError, match=r"unpack .*imgs\.zip"):
+        check_images(open_dataset(slake).examples("test"))
+    (tmp_path / "downloads").mkdir()
+    (tmp_path / "downloads" / "part.zip").touch()
+    with pytest.raises(DataError, match=r"part\.zip: unpack"):
+        open_dataset(tmp_path / "downloads")

@@ -2,11 +2,14 @@ import csv
 from pathlib import Path
 
 import numpy as np
+import pydicom
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
+from pydicom.data import get_testdata_file
 
 from radvqa.cli.main import main
 from radvqa.datasets import Example
+from radvqa.files import is_export
 from radvqa.papers.vqg.augmentation import augment, count_table, unaugmented
 from radvqa.papers.vqg.variants import VARIANTS
 
@@ -64,3 +67,29 @@ def test_a_bad_image_leaves_no_half_written_set(table, vector_file, tmp_path, ca
     )
     assert "train1.png" in capsys.readouterr().err
     assert list((tmp_path / "o").iterdir()) == []
+
+
+def test_flagged_images_are_left_out_and_text_is_blacked_out(table, vector_file, tmp_path, capsys):
+    flagged = pydicom.dcmread(get_testdata_file("CT_small.dcm"))
+    flagged.BurnedInAnnotation = "YES"
+    flagged.save_as(tmp_path / "train1.png")
+    named = Image.new("L", (400, 300), 60)
+    ImageDraw.Draw(named).text((20, 20), "EXAMPLE ROBIN 1970", 255, font_size=24)
+    named.save(tmp_path / "train0.png")
+
+    def written(name, *options):
+        out = tmp_path / name
+        assert (
+            main(["augment", str(table), "--word-vectors", str(vector_file), "--out", str(out), *options])
+            == 0
+        )
+        listed = {
+            out / row["image"] for row in csv.DictReader((out / "questions.csv").read_text().splitlines())
+        }
+        assert listed == set((out / "images").iterdir())
+        assert is_export(out)
+        return len(listed), np.max(Image.open(out / "images" / "00001-flipped.png"))
+
+    assert written("safe") == (7, 60)
+    assert "show a name: 1\nImages with text blacked out: 1" in capsys.readouterr().err
+    assert written("whole", "--keep-text", "--show-flagged") == (14, 255)

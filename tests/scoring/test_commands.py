@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -27,10 +26,13 @@ class Fake(VqaModel):
     """Sees brightness. Guesses "small" for size, but declines."""
 
     abilities = frozenset({Ability.ASK, Ability.ASK_WITHHELD})
+    calibrated = True
 
     def __init__(self):
         self.styles, self.asked_styles = (), set()
-        self.manifest = SimpleNamespace(trained_on={"datasets": {"cases.csv": ["train"]}})
+        self.manifest = SimpleNamespace(
+            kind="fake", fingerprint="one", trained_on={"datasets": {"cases.csv": ["train"]}}
+        )
 
     def ask(self, scan, question, *, style=None):
         self.asked_styles.add(style)
@@ -54,15 +56,6 @@ def fake(tmp_path, monkeypatch):
     return model
 
 
-@pytest.fixture
-def report(capsys):
-    def report(*words):
-        assert main([*map(str, words), "--json"]) == 0
-        return json.loads(capsys.readouterr().out)
-
-    return report
-
-
 def test_evaluate_scores_guesses_and_reports_declining(fake, report):
     scores = report("evaluate", "cases.csv")
     assert [scores[key] for key in ("accuracy", "coverage", "accuracy_answered")] == [0.75, 0.5, 1]
@@ -80,6 +73,29 @@ def test_its_run_scores_the_same_without_the_images(fake, report):
     Path("1.png").unlink()
     scored = report("score", "cases.csv", "run.txt")
     assert all(scored[key] == evaluated[key] for key in ("accuracy", "bleu", "accuracy_interval"))
+
+
+def test_a_run_replaces_only_the_same_models_unchanged_run(fake, report, refusal):
+    command = ("evaluate", "cases.csv", "--run", "run.txt")
+    assert report(*command) == report(*command)
+    ours = Path("run.txt").read_text()
+    assert "would be overwritten" in refusal(*command, "--withhold-image")
+    fake.manifest.fingerprint = "two"
+    assert "would be overwritten" in refusal(*command)
+    fake.manifest.fingerprint = "one"
+    Path("run.txt").write_text(theirs := ours.replace("small", "large"))
+    assert "would be overwritten" in refusal(*command)
+    assert Path("run.txt").read_text() == theirs
+
+
+def test_a_model_that_stored_no_grouping_is_tested_on_its_own_split(fake, report):
+    Path("cases.csv").write_text("image,question,answer\n" + "".join(f"{n}.png,Q?,no\n" for n in range(10)))
+    for number in range(10):
+        Image.effect_mandelbrot((64, 64), (-2, -1, 1, 1), 20).save(f"{number}.png")
+    fake.manifest.trained_on["split_options"] = {"seed": 0, "patient_column": None}
+    assert report("evaluate", "cases.csv")["questions"] == 2
+    fake.manifest.trained_on["split_options"]["by_content"] = True
+    assert main(["evaluate", "cases.csv"]) == 1
 
 
 def test_an_empty_guess_earns_no_bleu_for_no(fake, report):

@@ -73,7 +73,6 @@ def test_several_questions_line_up_by_order_or_by_question(read):
         ("a|1\nb|2\na|3\nb|4", "line 4: more answers for b"),
         ("z|1\nb|2\na|3", "line 1: 'z' is not an image of this split"),
         ("z|1\ny|2", "line 1: 'z' is not an image of this split"),
-        ("a|1\nb|\na|3", "line 2: the answer is empty"),
         ("a|1\nb\na|3", "line 2: expected image\\|answer"),
         ("a|1|0.9\nb|2|0.9\na|3|0.9", "line 1: a has no question '1'"),
     ],

@@ -1,12 +1,12 @@
 """`radvqa evaluate`: run a model on a dataset and score it."""
 
 import argparse
-import os
 from pathlib import Path
 
-from radvqa.cli import evaluate_questions
-from radvqa.cli.dataset_options import add_dataset_options, print_report
-from radvqa.datasets import NAMES, Dataset, open_dataset
+from radvqa.cli import dataset_options, evaluate_address, evaluate_questions
+from radvqa.cli.paper_options import positive
+from radvqa.datasets import Dataset, open_dataset
+from radvqa.datasets.opening import table_name
 from radvqa.errors import DataError, ModelError
 from radvqa.loading import load
 from radvqa.protocols import Ability, VqaModel
@@ -14,9 +14,11 @@ from radvqa.tables import JSON_SUFFIXES, WORKBOOK_SUFFIXES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_dataset_options(parser)
+    dataset_options.add_dataset_options(parser)
     parser.add_argument(
-        "--model", metavar="DIR", type=Path, help="a trained model (default: the bundled one)"
+        "--model",
+        metavar="DIR|URL",
+        help="a trained model, or an OpenAI-compatible address to send the images to (default: bundled)",
     )
     parser.add_argument(
         "--task",
@@ -24,21 +26,47 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what to score (default: answers, if the model gives any)",
     )
     parser.add_argument("--run", metavar="OUT", type=Path, help="also write the guesses as a run file")
-    parser.add_argument("--withhold-image", action="store_true", help="answer from the question alone")
+    blind = parser.add_mutually_exclusive_group()
+    blind.add_argument("--withhold-image", action="store_true", help="answer from the question alone")
+    blind.add_argument(
+        "--audit",
+        action="store_true",
+        help="also score with no image and another's, and count contradictions",
+    )
+    parser.add_argument(
+        "--audit-images",
+        metavar="N",
+        type=positive,
+        default=100,
+        help="look for contradictions on this many images (default: %(default)s)",
+    )
     parser.add_argument("--beam", metavar="K", type=int, help="beam width, for a model that decodes its text")
+    evaluate_address.add_arguments(parser)
     evaluate_questions.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    model = load(args.model)
+    if evaluate_address.is_address(args.model):
+        dataset = open_dataset(args.dataset, **dataset_options.given_options(args))
+        with evaluate_address.connected(args, dataset) as remote:
+            _evaluate(remote, dataset, args)
+    else:
+        evaluate_address.refuse_options(args)
+        model = load(args.model)
+        _evaluate(model, _open_as_trained(model, args), args)
+
+
+def _evaluate(model: VqaModel, dataset: Dataset, args: argparse.Namespace) -> None:
     if args.beam is not None:
         _set_beam(model, args.beam)
-    dataset = _open_as_trained(model, args)
     if args.task == "answer" and Ability.ASK not in model.abilities:
         raise ModelError(f"{args.model}: this model only asks questions")
     if args.task == "generate" or Ability.ASK not in model.abilities:
-        if args.run or args.withhold_image:
-            raise ModelError("--run and --withhold-image are for scoring answers, not generated questions")
+        if args.run or args.withhold_image or args.audit or args.per_question:
+            raise ModelError(
+                "--run, --per-question, --audit and --withhold-image are for scoring answers, "
+                "not generated questions"
+            )
         evaluate_questions.run(args, model, dataset)
     else:
         _evaluate_answers(model, dataset, args)
@@ -46,16 +74,27 @@ def run(args: argparse.Namespace) -> None:
 
 def _evaluate_answers(model: VqaModel, dataset: Dataset, args: argparse.Namespace) -> None:
     from radvqa.evaluation.answers import evaluate
-    from radvqa.evaluation.runs import write_run
+    from radvqa.evaluation.audit import audit
+    from radvqa.evaluation.marks import write_per_question
+    from radvqa.evaluation.runs import run_text
 
     if args.report:
         raise ModelError("--report is for generated questions; add --task generate")
-    if args.run:
-        _check_output(args.run, dataset, args.split)
+    if args.run and args.run.suffix.lower() in (*JSON_SUFFIXES, *WORKBOOK_SUFFIXES):
+        raise DataError(f"{args.run}: a run is plain text; name it like run.txt")
+    if args.run and args.per_question and args.run.resolve() == args.per_question.resolve():
+        raise DataError("--run and --per-question need a file each")
+    maker = (model.manifest.fingerprint, args.withhold_image, model.beam_width)
+    run_file = args.run and dataset_options.checked_output(args.run, args, *maker)
+    table = dataset_options.per_question_output(args, *maker)
     result = evaluate(model, dataset, args.split, withhold_image=args.withhold_image, progress=True)
-    if args.run:
-        write_run(args.run, dataset.examples(args.split), [record.answer.guess for record in result.records])
-    print_report(result.report, args)
+    examples, guesses = dataset.examples(args.split), [record.answer.guess for record in result.records]
+    if run_file:
+        run_file.write(run_text(examples, guesses))
+    if table:
+        write_per_question(table, examples, guesses, result.answered)
+    found = audit(model, dataset, result, images=args.audit_images, progress=True) if args.audit else None
+    dataset_options.print_report(result.report, args, found, calibrated=model.calibrated)
 
 
 def _set_beam(model: VqaModel, width: int) -> None:
@@ -68,36 +107,15 @@ def _set_beam(model: VqaModel, width: int) -> None:
 
 def _open_as_trained(model: VqaModel, args: argparse.Namespace) -> Dataset:
     """Split a table as the model's training did: any other split would test on training rows."""
-    given = {"patient_column": args.patient_column, "seed": args.split_seed}
-    given = {name: value for name, value in given.items() if value is not None}
-    dataset = open_dataset(args.dataset, **given)
-    trained_on = model.manifest.trained_on
-    stored = trained_on.get("split_options")
-    if not stored or dataset.name in NAMES or dataset.name not in trained_on.get("datasets", {}):
-        return dataset
-    if any(stored.get(name) != value for name, value in given.items()):
+    given, trained_on = dataset_options.given_options(args), model.manifest.trained_on
+    name, stored = table_name(args.dataset), trained_on.get("split_options")
+    if not stored or name not in trained_on.get("datasets", {}):
+        return open_dataset(args.dataset, **given)
+    # A model that does not say was trained before images were compared.
+    stored = {"by_content": False} | stored
+    if any(stored.get(option) != value for option, value in given.items() if option != "columns"):
         raise DataError(
-            f"the model was fitted on {dataset.name} split with {stored}; "
-            "leave out --split-seed and --patient-column to split it the same way"
+            f"the model was fitted on {name} split with {stored}; "
+            "leave out --split-seed, --split-by-name and --patient-column to split it the same way"
         )
-    return open_dataset(args.dataset, **stored)
-
-
-def _check_output(path: Path, dataset: Dataset, split: str) -> None:
-    """Fail before the long part, and write over nothing but a run on the same questions."""
-    from radvqa.evaluation.runs import read_run
-
-    if path.is_dir() or not os.access(path.parent, os.W_OK):
-        raise DataError(f"{path}: cannot write a file there")
-    if path.exists() and path.name == dataset.name:
-        raise DataError(f"{path}: is named like the dataset's table, and would be overwritten")
-    if path.suffix.lower() in (*JSON_SUFFIXES, *WORKBOOK_SUFFIXES):
-        raise DataError(f"{path}: a run is plain text; name it like run.txt")
-    if path.exists():
-        examples = dataset.examples(split)
-        try:
-            read_run(path, examples)
-        except DataError:
-            raise DataError(
-                f"{path}: exists, and is no run on these questions; choose another name"
-            ) from None
+    return open_dataset(args.dataset, **stored | given)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("generated questions")
     group.add_argument(
         "--report", type=Path, metavar="OUT.html", help="write a page of images with their questions"
+    )
+    group.add_argument(
+        "--keep-text", action="store_true", help="do not black out text in the page's pictures"
     )
     group.add_argument("--no-meteor", action="store_true", help="skip METEOR, which is slow to start")
 
@@ -43,4 +47,6 @@ def run(args: argparse.Namespace, model: VqaModel, dataset: Dataset) -> None:
     else:
         print(found.title, results_table(found.results), *found.notes, sep="\n\n")
     if page:
-        write_page(page, found)
+        redacted = write_page(page, found, keep_text=args.keep_text)
+        if not args.keep_text:
+            print(f"Images with text blacked out: {redacted:,}", file=sys.stderr)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from radvqa.cli.dataset_options import add_column_options, named_columns
 from radvqa.errors import DataError
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ share = _within(float, 0, 1, "at least 0 and under 1")
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--patient-column", metavar="NAME", help="keep a table's patients in one split each")
+    add_column_options(parser)
     parser.add_argument(
         "--word-vectors",
         type=Path,
@@ -60,8 +61,8 @@ def training_settings(args: argparse.Namespace, *others: str) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
 
 
-def split_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {"seed": args.seed, "patient_column": args.patient_column}
+def open_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {"seed": args.seed, "patient_column": args.patient_column, "columns": named_columns(args)}
 
 
 def vector_source(args: argparse.Namespace) -> VectorSource:

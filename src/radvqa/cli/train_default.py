@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from radvqa.datasets import open_dataset
+    from radvqa.datasets import open_dataset, split_options
     from radvqa.datasets.leaks import without_question_test
     from radvqa.training.default.recipe import train_default
     from radvqa.training.default.settings import Settings
@@ -42,10 +42,11 @@ def run(args: argparse.Namespace) -> None:
     chosen = {field.name: getattr(args, field.name) for field in fields(Settings) if field.name in args}
     settings = Settings(**{**chosen, "teachers": tuple(args.teachers)})
     datasets = [open_dataset(name, seed=args.seed) for name in args.datasets]
+    options = split_options(datasets)
     if args.question_split:
         datasets = without_question_test(datasets)
     train_default(
         datasets, args.out, settings, args.device,
-        question_split=args.question_split, split_options={"seed": args.seed, "patient_column": None},
+        question_split=args.question_split, split_options=options,
     )  # fmt: skip
     print(f"Wrote {args.out}")

@@ -17,16 +17,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from radvqa.datasets import open_dataset
+    from radvqa.datasets import open_dataset, split_options
     from radvqa.papers.encoders import DENSENET, ImageEncoder
     from radvqa.papers.vqa.recipe import train_paper_vqa
     from radvqa.papers.vqa.training import Settings
 
-    split, source = paper_options.split_options(args), paper_options.vector_source(args)
+    split, source = paper_options.open_options(args), paper_options.vector_source(args)
     datasets = [open_dataset(name, **split) for name in args.datasets]
     weights = args.xrv_weights
     encoder = ImageEncoder.from_torchxrayvision(weights) if weights else ImageEncoder.from_hub(DENSENET)
     settings = Settings(**paper_options.training_settings(args))
     paper_options.print_outcome(
-        args.out, train_paper_vqa(datasets, args.out, settings, encoder, source, split)
+        args.out, train_paper_vqa(datasets, args.out, settings, encoder, source, split_options(datasets))
     )

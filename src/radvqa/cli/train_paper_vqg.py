@@ -16,16 +16,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from radvqa.datasets import open_dataset
+    from radvqa.datasets import open_dataset, split_options
     from radvqa.papers.encoders import RESNET, ImageEncoder
     from radvqa.papers.vqg.recipe import Augmentation, train_paper_vqg
     from radvqa.papers.vqg.training import Settings
 
-    split = paper_options.split_options(args)
+    split = paper_options.open_options(args)
     datasets = [open_dataset(name, **split) for name in args.datasets]
     augmentation = None if args.baseline else Augmentation(paper_options.vector_source(args), args.k)
     settings = Settings(**paper_options.training_settings(args, "reconstruction_weight"))
     history = train_paper_vqg(
-        datasets, args.out, settings, ImageEncoder.from_hub(RESNET), augmentation, split
+        datasets, args.out, settings, ImageEncoder.from_hub(RESNET), augmentation, split_options(datasets)
     )
     paper_options.print_outcome(args.out, history)

@@ -22,7 +22,8 @@ def fingerprint(picture: Image.Image) -> Fingerprint:
     Coarse shading and the body's outline are left out, since any two chests or brains share them.
     """
     small = picture.convert("F").resize((_SIDE, _SIDE), Image.Resampling.BILINEAR, reducing_gap=4)
-    grey = np.asarray(small) - np.min(small)
+    grey = np.array(small)
+    grey -= grey.min()
     inside = _blurred((grey > 0.03 * grey.max()).astype(np.float32), 1) ** 12
     detail = (grey - _blurred(grey, 1)) * inside
     contrast = np.sqrt(_blurred(detail**2, 2))

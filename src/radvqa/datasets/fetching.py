@@ -3,20 +3,25 @@
 import logging
 import shutil
 import tempfile
+import time
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from urllib.parse import quote
 
 import pooch
+import requests
+from requests.exceptions import ChunkedEncodingError
 
 from radvqa.datasets import vqa_med
 from radvqa.datasets.opening import data_home, read_public
 from radvqa.datasets.sources import SOURCES, Download
 from radvqa.errors import DataError
+from radvqa.network import LONGEST_WAIT, PASSING_STATUSES, user_agent
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 MAX_MEMBERS = 50_000
+RETRY_WAITS = (1, 2, 4, 8)
 _TIMEOUT_SECONDS = 120  # VQA-RAD's publisher makes its zip on request.
 
 
@@ -54,13 +59,37 @@ def fetch(name: str, root: Path | None = None, *, mirror: str | None = None, pro
 def _download(item: Download, folder: Path, mirror: str | None, progress: bool) -> Path:
     url = item.url if mirror is None else f"{mirror.rstrip('/')}/{quote(item.name)}"
     pooch.get_logger().setLevel(logging.WARNING)  # Its notes are advice for programmers.
-    downloader = pooch.HTTPDownloader(progressbar=progress, chunk_size=2**16, timeout=_TIMEOUT_SECONDS)
-    try:
-        return Path(pooch.retrieve(url, item.sha256, fname=item.name, path=folder, downloader=downloader))
-    except OSError as error:
-        raise DataError(f"could not download {url} ({error}); run the command again to go on") from None
-    except ValueError:
-        raise DataError(f"{url} is not the published file: its SHA-256 differs") from None
+    downloader = pooch.HTTPDownloader(
+        progressbar=progress,
+        chunk_size=2**16,
+        timeout=_TIMEOUT_SECONDS,
+        # Zenodo has blocked the default one of requests.
+        headers={"User-Agent": user_agent()},
+    )
+    waits = list(RETRY_WAITS)
+    while True:
+        try:
+            return Path(pooch.retrieve(url, item.sha256, fname=item.name, path=folder, downloader=downloader))
+        except OSError as error:
+            if not (waits and _may_pass(error)):
+                raise DataError(
+                    f"could not download {url} ({error}); run the command again to go on"
+                ) from None
+            time.sleep(max(waits.pop(0), _wait_asked(error)))
+        except ValueError:
+            raise DataError(f"{url} is not the published file: its SHA-256 differs") from None
+
+
+def _may_pass(error: OSError) -> bool:
+    if isinstance(error, requests.HTTPError):
+        return error.response is not None and error.response.status_code in PASSING_STATUSES
+    return isinstance(error, requests.ConnectionError | requests.Timeout | ChunkedEncodingError)
+
+
+def _wait_asked(error: OSError) -> int:
+    reply = error.response if isinstance(error, requests.HTTPError) else None
+    seconds = "" if reply is None else reply.headers.get("Retry-After", "")
+    return min(int(seconds), LONGEST_WAIT) if seconds.isdecimal() else 0
 
 
 def _assemble(files: dict[Download, Path], folder: Path) -> None:

@@ -2,40 +2,75 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
-from radvqa.datasets import vqa_rad
-from radvqa.datasets.example import Dataset, Example
-from radvqa.datasets.splitting import split_by_group
+from radvqa import tables
+from radvqa.datasets import parquet, splitting, vqa_rad
+from radvqa.datasets.columns import COLUMNS, check_answer_column, keys_and_aliases
+from radvqa.datasets.example import Dataset, Example, by_image
 from radvqa.errors import DataError
 from radvqa.results import DATASET_CATEGORIES
-from radvqa.tables import JSON_SUFFIXES, Row, column_name, read_table, tidy
+from radvqa.tables import Row, Table, tidy
 
-COLUMNS = {
-    "image": (
-        *("image_path", "image_file", "image_name", "image_filename", "img", "img_path", "img_name"),
-        *("file", "file_name", "file_path", "path", "images", "image_id"),
-    ),
-    "question": ("questions", "question_text", "prompt", "query", "q"),
-    "answer": ("answers", "answer_text", "response", "label", "a"),
-    "split": ("subset", "partition", "set"),
-    "category": ("question_type", "content_type"),
-    "answer_type": (),
-    "patient": ("patient_id", "subject", "subject_id", "mrn"),
-}
-_SPLIT_NAMES = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("validation", "validate", "valid", "val", "dev"), "validation"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
 _ASKERS, _ANSWERERS = ("human", "user"), ("gpt", "assistant")
 
 
-def read_own_table(path: Path, *, patient_column: str | None, seed: int, require_images: bool) -> Dataset:
-    """Read the table, and split it so that no image or patient is in two splits."""
-    patient = "patient" if patient_column is None else column_name(patient_column)
-    rows = _rows(path, patient_column and patient)
+def read_own_table(
+    path: Path, named: Mapping[str, str], *, seed: int, require_images: bool, by_content: bool
+) -> Dataset:
+    """Read a table, or a folder of parquet files, and split it. `named` gives the columns of some roles."""
+    shards = parquet.split_files(path) if path.is_dir() else [path] * (path.suffix.lower() == parquet.SUFFIX)
+    # Its publisher's splits are kept as they are, as those of the public datasets.
+    is_published = any(map(parquet.split_of, shards))
+    table = _table(path, shards, named, extract=require_images or not is_published)
+    examples, stated = _examples(path, table, named.get("patient"), require_images)
+    if not is_published:
+        splitting.check_sides(path, examples, stated)
+        # Stated splits are kept, but whoever reads the images anyway should learn of relatives across them.
+        matters = splitting.needs_drawing(stated) or (require_images and len(set(stated)) > 1)
+        if by_content and matters and not all(example.group for example in examples):
+            from radvqa.datasets.relatives import shared_marks
+
+            examples = splitting.with_relatives(examples, shared_marks(list(by_image(examples))))
+    columns = {role: table.headings[role] for role in (*COLUMNS, "conversations") if role in table.headings}
+    return Dataset(name_of(path), splitting.split_by_group(path, examples, stated, seed), columns)
+
+
+def name_of(path: Path) -> str:
+    """A folder of parquet files may be called slake, and must not pass for the publisher's."""
+    return path.resolve().name + parquet.SUFFIX if path.is_dir() else path.name
+
+
+def _table(path: Path, shards: Sequence[Path], named: Mapping[str, str], extract: bool) -> Table:
+    """The rows, with a key for each role."""
+    keys, aliases = keys_and_aliases(named)
+    # LLaVA's JSON has conversations in place of question and answer columns.
+    may_converse = shards or path.suffix.lower() in tables.JSON_SUFFIXES
+    required = [keys[role] for role in ("image", *(() if may_converse else ("question", "answer")), *named)]
+    if shards:
+        table = tables.table_of(path, parquet.items(shards, extract=extract), required, aliases)
+    else:
+        table = tables.read_table(path, required, aliases)
+    if not table:
+        raise DataError(f"{path}: no rows below the header")
+    if "answer" not in named:
+        check_answer_column(path, table)
+    moved = {role: key for role, key in keys.items() if key != role}
+    if moved:
+        for cells in (*table, table.headings):
+            cells.update({role: cells.get(key, "") for role, key in moved.items()})
+        table = Table(table, (pair for pair in table.headings.items() if pair[1]))
+    if shards and (names := table.among(COLUMNS["image"])):
+        for row in table:
+            row[parquet.SOURCE_NAME] = row.get(names[0], "")
+    return table
+
+
+def _examples(
+    path: Path, rows: Sequence[Row], patient_column: str | None, require_images: bool
+) -> tuple[list[Example], list[str]]:
+    """The examples, and the split that the table states for each."""
     images = _locate_images(path, rows, require_images)
     identifiers = _identifiers(path, set(images.values()))
     has_splits = any(row.get("split") for row in rows)
@@ -44,38 +79,23 @@ def read_own_table(path: Path, *, patient_column: str | None, seed: int, require
         image = images[row["image"]]
         try:
             split = _split(row) if has_splits else "train"
-            if patient_column is not None and not row[patient]:
+            if patient_column is not None and not row["patient"]:
                 raise ValueError(f"no patient in column {patient_column}")
             for question, answers in _exchanges(row):
-                examples.append(
-                    _example(row, identifiers[image], image, question, answers, row.get(patient, ""))
-                )
+                examples.append(_example(row, identifiers[image], image, question, answers))
                 stated.append(split)
         except ValueError as error:
             raise DataError(f"{path}, line {row.line}: {error}") from None
-    return Dataset(path.name, split_by_group(path, examples, stated, seed))
-
-
-def _rows(path: Path, patient: str | None) -> list[Row]:
-    # LLaVA's JSON has conversations in place of question and answer columns.
-    required = ["image"] if path.suffix.lower() in JSON_SUFFIXES else ["image", "question", "answer"]
-    columns = dict(COLUMNS)
-    if patient is not None:
-        del columns["patient"]
-        required.append(patient)
-    rows = read_table(path, required, columns)
-    if not rows:
-        raise DataError(f"{path}: no rows below the header")
-    return rows
+    return splitting.with_patients(path, examples), stated
 
 
 def _locate_images(path: Path, rows: Sequence[Row], require_images: bool) -> dict[str, Path]:
-    folder = str(path.parent.absolute())
+    folder = str((path if path.is_dir() else path.parent).absolute())
     images: dict[str, Path] = {}
     missing = []
     for row in rows:
         if (cell := row["image"]) not in images:
-            names = _listed(cell)
+            names = listed(cell)
             if len(names) != 1:
                 raise DataError(f"{path}, line {row.line}: names {len(names)} images, and must name one")
             # A table made on Windows has backslashes.
@@ -101,12 +121,12 @@ def _identifiers(table: Path, images: set[Path]) -> dict[Path, str]:
 
 def _split(row: Row) -> str:
     name = row.get("split", "")
-    if name.lower() not in _SPLIT_NAMES:
+    if name.lower() not in splitting.SPLIT_NAMES:
         raise ValueError(f"the split is {name!r}, and must be train, validation or test")
-    return _SPLIT_NAMES[name.lower()]
+    return splitting.SPLIT_NAMES[name.lower()]
 
 
-def _listed(cell: str) -> list[str]:
+def listed(cell: str) -> list[str]:
     """The items of a cell that holds a JSON list of texts or numbers, or else the cell itself."""
     if cell.startswith("["):
         try:
@@ -120,7 +140,7 @@ def _listed(cell: str) -> list[str]:
 
 def _exchanges(row: Row) -> Iterator[tuple[str, list[str]]]:
     if not row.get("conversations"):
-        yield row.get("question", ""), _listed(row.get("answer", ""))
+        yield row.get("question", "").replace("<image>", " "), listed(row.get("answer", ""))
         return
     try:
         turns = [(turn["from"].lower(), str(turn["value"])) for turn in json.loads(row["conversations"])]
@@ -135,9 +155,7 @@ def _exchanges(row: Row) -> Iterator[tuple[str, list[str]]]:
         yield question.replace("<image>", " "), [answer]
 
 
-def _example(
-    row: Row, image_id: str, image: Path, question: str, answers: list[str], patient: str
-) -> Example:
+def _example(row: Row, image_id: str, image: Path, question: str, answers: list[str]) -> Example:
     question, accepted = _clean(question), tuple(filter(None, map(_clean, answers)))
     if not question or not accepted:
         raise ValueError("no answer" if question else "no question")
@@ -152,7 +170,9 @@ def _example(
         closed=row.get("answer_type", "").lower() == "closed"
         or accepted[0].lower().rstrip(".") in ("yes", "no"),
         published_category=published,
-        group=_clean(patient).lower(),
+        group=_clean(row.get("patient", "")).lower(),
+        question_id=_clean(row.get("question_id", "")),
+        image_name=_clean(row.get(parquet.SOURCE_NAME) or listed(row["image"])[0]),
     )
 
 

@@ -16,6 +16,11 @@ def name_hash(name: str) -> int:
     return int.from_bytes(hashlib.sha256(name.encode()).digest())
 
 
+def unnested(folder: Path) -> Path:
+    """Unpacking a zip by hand often puts its folder inside another of the same name."""
+    return folder / folder.name if (folder / folder.name).is_dir() else folder
+
+
 def json_rows(path: Path) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = json.loads(path.read_bytes())
     return rows

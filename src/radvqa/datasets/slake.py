@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from radvqa.datasets.example import Dataset, Example
-from radvqa.datasets.published import collapse, json_rows
+from radvqa.datasets.published import collapse, json_rows, unnested
 from radvqa.results import DATASET_CATEGORIES
 
 NAME = "slake"
@@ -31,23 +31,26 @@ def recognises(folder: Path) -> bool:
 
 
 def read(folder: Path) -> Dataset:
+    images = unnested(folder / IMAGES)
     splits = {
-        split: [_example(folder, row) for row in json_rows(folder / name) if row["q_lang"] == "en"]
+        split: [_example(images, row) for row in json_rows(folder / name) if row["q_lang"] == "en"]
         for name, split in _SPLIT_OF_FILE.items()
         if (folder / name).is_file()
     }
     return Dataset(NAME, splits)
 
 
-def _example(folder: Path, row: dict[str, Any]) -> Example:
+def _example(images: Path, row: dict[str, Any]) -> Example:
     content_type = collapse(row["content_type"])
     return Example(
         image_id=Path(row["img_name"]).parent.name,
-        image=folder / IMAGES / row["img_name"],
+        image=images / row["img_name"],
         question=collapse(row["question"]),
         answers=(collapse(row["answer"]),),
         category=content_type.lower() if content_type.lower() in DATASET_CATEGORIES else "other",
         closed=collapse(row["answer_type"]) == "CLOSED",
         published_category=content_type,
         notes=(f"modality={collapse(row['modality'])}", f"location={collapse(row['location'])}"),
+        question_id=collapse(row.get("qid", "")),
+        image_name=row["img_name"],
     )

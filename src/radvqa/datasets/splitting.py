@@ -1,6 +1,7 @@
 """Split a table's rows so that no image, and no patient, is on two sides."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,15 @@ from radvqa.errors import DataError
 
 HELD_OUT_SHARE = 0.15
 MIN_GROUPS = 5
+SPLIT_NAMES = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("validation", "validate", "valid", "val", "dev"), "validation"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+
+
+def needs_drawing(stated: Sequence[str]) -> bool:
+    return "train" in stated and set(stated) != set(SPLITS)
 
 
 def split_by_group(
@@ -19,31 +29,30 @@ def split_by_group(
 
     The draw depends on the seed and on the names of the patients or images, not on the order of the rows.
     """
-    examples = _with_patients(table, examples)
-    _check_one_side(table, "image", [example.image_id for example in examples], stated)
-    _check_one_side(table, "patient", [example.group for example in examples], stated)
-    groups = [example.cluster for example in examples]
-    split_of = dict(zip(groups, stated, strict=True))
-    pool = [group for group, split in split_of.items() if split == "train"]
+    held_out = {example.cluster for example, split in zip(examples, stated, strict=True) if split != "train"}
+    pool = list({example.cluster for example in examples} - held_out)
+    drawn: dict[str, str] = {}
     if len(pool) >= MIN_GROUPS:
         pool.sort(key=lambda group: name_hash(f"{seed} {group}"))
         count = max(1, round(HELD_OUT_SHARE * len(pool)))
         for split in ("test", "validation"):
             if split not in stated:
-                split_of.update((pool.pop(), split) for _ in range(count))
-    elif len(pool) == len(split_of):
-        kind = "patients" if any(example.group for example in examples) else "images"
+                drawn.update((pool.pop(), split) for _ in range(count))
+    elif not held_out:
+        grouped = any(example.group for example in examples)
         raise DataError(
-            f"{table}: too few {kind} to split: {len(pool)}, and at least {MIN_GROUPS} are needed; "
-            "to test on all of them, add a column 'split' that says 'test'"
+            f"{table}: too few {'patients' if grouped else 'images'} to split: {len(pool)}, and at least "
+            f"{MIN_GROUPS} are needed; to test on all of them, add a column 'split' that says 'test'"
+            + grouped
+            * ". Without a column 'patient', images of one study and near duplicates are one patient"
         )
     splits: dict[str, list[Example]] = {split: [] for split in SPLITS}
-    for example, group in zip(examples, groups, strict=True):
-        splits[split_of[group]].append(example)
+    for example, split in zip(examples, stated, strict=True):
+        splits[drawn.get(example.cluster, split)].append(example)
     return splits
 
 
-def _with_patients(table: Path, examples: Sequence[Example]) -> list[Example]:
+def with_patients(table: Path, examples: Sequence[Example]) -> list[Example]:
     """People often name an image's patient on its first row only."""
     patients: dict[str, str] = {}
     for example in examples:
@@ -57,11 +66,36 @@ def _with_patients(table: Path, examples: Sequence[Example]) -> list[Example]:
     ]
 
 
-def _check_one_side(table: Path, kind: str, names: Sequence[str], stated: Sequence[str]) -> None:
-    sides: dict[str, str] = {}
-    for name, split in zip(names, stated, strict=True):
-        if name and sides.setdefault(name, split) != split:
-            raise DataError(
-                f"{table}: {kind} {name} is in both {sides[name]} and {split}, which inflates scores; "
-                "mend the split column, or remove it"
-            )
+def with_relatives(examples: Sequence[Example], marks: Mapping[Path, Sequence[str]]) -> list[Example]:
+    """Join clusters whose images share a mark, directly or through others, under the first one's name."""
+    parents = {example.cluster: example.cluster for example in examples}
+
+    def root(cluster: str) -> str:
+        while parents[cluster] != cluster:
+            parents[cluster] = parents[parents[cluster]]
+            cluster = parents[cluster]
+        return cluster
+
+    owners: dict[str, str] = {}
+    for example in examples:
+        for mark in marks.get(example.image, ()):
+            first, second = sorted((root(example.cluster), root(owners.setdefault(mark, example.cluster))))
+            parents[second] = first
+    members = defaultdict(list)
+    for cluster in parents:
+        members[root(cluster)].append(cluster)
+    return [
+        replace(example, group=f"with {name}") if len(members[name := root(example.cluster)]) > 1 else example
+        for example in examples
+    ]
+
+
+def check_sides(table: Path, examples: Sequence[Example], stated: Sequence[str]) -> None:
+    sides: dict[tuple[str, str], str] = {}
+    for example, split in zip(examples, stated, strict=True):
+        for kind, name in (("image", example.image_id), ("patient", example.group)):
+            if name and sides.setdefault((kind, name), split) != split:
+                raise DataError(
+                    f"{table}: {kind} {name} is in both {sides[kind, name]} and {split}, which inflates "
+                    "scores; mend the split column, or remove it"
+                )

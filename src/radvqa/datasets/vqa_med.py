@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from radvqa.datasets.example import Dataset, Example
-from radvqa.datasets.published import collapse
+from radvqa.datasets.published import collapse, unnested
 
 NAME = "vqa-med-2019"
 TRAINING = "ImageClef-2019-VQA-Med-Training"
@@ -21,12 +21,14 @@ def read(folder: Path) -> Dataset:
     """The three parts are separate downloads, so a folder may hold only some of the splits."""
     splits = {}
     if (folder / TRAINING).is_dir():
-        splits["train"] = _read_by_category(folder / TRAINING, "train")
+        splits["train"] = _read_by_category(unnested(folder / TRAINING), "train")
     if (folder / VALIDATION).is_dir():
-        splits["validation"] = _read_by_category(folder / VALIDATION, "val")
+        splits["validation"] = _read_by_category(unnested(folder / VALIDATION), "val")
     if (folder / TEST).is_dir():
-        rows = _fields(folder / TEST / "VQAMed2019_Test_Questions_w_Ref_Answers.txt")
-        splits["test"] = [_example(folder / TEST / TEST_IMAGES, *row) for row in rows]
+        part = unnested(folder / TEST)
+        images = unnested(part / TEST_IMAGES)
+        rows = _fields(part / "VQAMed2019_Test_Questions_w_Ref_Answers.txt")
+        splits["test"] = [_example(images, *row) for row in rows]
     return Dataset(NAME, splits)
 
 
@@ -57,4 +59,5 @@ def _example(images: Path, image_id: str, category: str, question: str, answer: 
         category=category,
         closed=answer in ("yes", "no") or names_its_options,
         published_category=category,
+        image_name=f"{image_id}.jpg",
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from radvqa.datasets.example import SPLITS, Dataset, Example
-from radvqa.datasets.published import collapse, json_rows, name_hash
+from radvqa.datasets.published import collapse, json_rows, name_hash, unnested
 
 NAME = "vqa-rad"
 QUESTIONS = "VQA_RAD Dataset Public.json"
@@ -19,7 +19,7 @@ def recognises(folder: Path) -> bool:
 
 def read(folder: Path) -> Dataset:
     """The official test split. Validation is about an eighth of the images of the other rows."""
-    rows = json_rows(folder / QUESTIONS)
+    rows, images = json_rows(folder / QUESTIONS), unnested(folder / IMAGES)
     test_wordings = {
         _identity(row, text)
         for row in rows
@@ -33,7 +33,7 @@ def read(folder: Path) -> Dataset:
         question_type = collapse(row["question_type"])
         example = Example(
             image_id=Path(row["image_name"]).stem,
-            image=folder / IMAGES / row["image_name"],
+            image=images / row["image_name"],
             question=collapse(row["question"]),
             answers=(collapse(row["answer"]),),
             category=CATEGORY_OF_TYPE.get(question_type.upper(), "other"),
@@ -41,6 +41,8 @@ def read(folder: Path) -> Dataset:
             published_category=question_type,
             notes=(f"organ={collapse(row['image_organ'])}",),
             rewrites=tuple(rewrites) if split == "train" else (),
+            question_id=collapse(row.get("qid", "")),
+            image_name=row["image_name"],
         )
         splits[split].append(example)
     return Dataset(NAME, splits)

@@ -1,19 +1,24 @@
 """Put a dataset's questions to a model, and score what it says."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import TypeVar
 
 from tqdm import tqdm
 
-from radvqa.datasets import Dataset, Example, by_image
-from radvqa.errors import QuestionError
+from radvqa.datasets import Dataset, Example, by_image, check_images
+from radvqa.errors import ImageError, QuestionError
 from radvqa.evaluation.report import Report, score_answers
 from radvqa.evaluation.runs import run_answer
-from radvqa.images import read_image
+from radvqa.images import Scan, read_image
 from radvqa.metrics.challenge import is_correct
-from radvqa.protocols import VqaModel
+from radvqa.protocols import REMOTE, VqaModel
 from radvqa.results import Answer
+
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -35,10 +40,11 @@ class Record:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`records` are in the dataset's order."""
+    """`records` are in the dataset's order. `answered` is None for a model at an address."""
 
     records: list[Record]
     report: Report
+    answered: list[bool] | None = None
 
 
 def evaluate(
@@ -50,11 +56,14 @@ def evaluate(
     progress: bool = False,
 ) -> Evaluation:
     """Score the model's guesses on a split, in the dataset's wording if the model has that style."""
-    style = dataset.name if dataset.name in model.styles else None
     examples = dataset.examples(split)
+    if not withhold_image:
+        check_images(examples)
+    style = style_for(model, dataset)
     records = answer_all(model, examples, style=style, withhold_image=withhold_image, progress=progress)
-    guesses = [run_answer(record.answer.guess) for record in records]
-    report = score_answers(dataset, split, guesses, answered=[record.answered for record in records])
+    # A chat model's reply says nothing of how sure it is, so none counts as confident.
+    answered = None if model.manifest.kind == REMOTE else [record.answered for record in records]
+    report = score_answers(dataset, split, [record.answer.guess for record in records], answered=answered)
     notes = list(report.notes)
     if seen := _fitted_splits(model, dataset, split):
         notes.append(
@@ -62,7 +71,13 @@ def evaluate(
         )
     if withhold_image:
         notes.append("The images were withheld from the model.")
-    return Evaluation(records, replace(report, notes=tuple(notes)))
+    if not model.calibrated:
+        notes.append("The model is uncalibrated: none of its answers counts as confident.")
+    return Evaluation(records, replace(report, notes=tuple(notes)), answered)
+
+
+def style_for(model: VqaModel, dataset: Dataset) -> str | None:
+    return dataset.name if dataset.name in model.styles else None
 
 
 def answer_all(
@@ -72,18 +87,34 @@ def answer_all(
     style: str | None = None,
     withhold_image: bool = False,
     progress: bool = False,
+    read: Callable[[Path], Scan] | None = None,
 ) -> list[Record]:
     """A record for each example, in order. Each image is read once, and its questions are asked in a row."""
     places = by_image(examples)
-    answers = {}
-    for image in tqdm(places, unit="image", leave=False, disable=None if progress else True):
-        ask = model.ask_withheld if withhold_image else partial(model.ask, read_image(image))
-        for place in places[image]:
-            try:
-                answers[place] = ask(examples[place].question, style=style)
-            except QuestionError as error:
-                raise QuestionError(f"a question about {image}: {error}") from None
+
+    def answer(image: Path) -> dict[int, Answer]:
+        ask = model.ask_withheld if withhold_image else partial(model.ask, (read or read_image)(image))
+        try:
+            return {place: ask(examples[place].question, style=style) for place in places[image]}
+        except (QuestionError, ImageError) as error:
+            raise type(error)(f"a question about {image}: {error}") from None
+
+    answers: dict[int, Answer] = {}
+    for found in for_each_image(model, answer, list(places), progress):
+        answers |= found
     return [Record(example, answers[place]) for place, example in enumerate(examples)]
+
+
+def for_each_image(
+    model: VqaModel, work: Callable[[Path], _Result], images: Sequence[Path], progress: bool
+) -> list[_Result]:
+    """The results in any order, with as many images under way as the model takes."""
+    shown = partial(tqdm, total=len(images), unit="image", leave=False, disable=None if progress else True)
+    if model.concurrency == 1:
+        return list(shown(map(work, images)))
+    # Unlike an executor's threads, these do not hold up an error or Ctrl-C until a slow reply comes.
+    with ThreadPool(model.concurrency) as pool:
+        return list(shown(pool.imap_unordered(work, images)))
 
 
 def _fitted_splits(model: VqaModel, dataset: Dataset, split: str) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tqdm import tqdm
 
-from radvqa.datasets import Dataset, Example, by_image, vqa_rad
+from radvqa.datasets import Dataset, Example, by_image, check_images, vqa_rad
 from radvqa.datasets.question_split import question_split
 from radvqa.images import read_image
 from radvqa.metrics.captions import METRICS, CaptionScorer, Scores, tokenize
@@ -49,6 +49,7 @@ def evaluate_asker(
     """Score the model's questions on a split of `split_for_asking(dataset)`, beside the constant ones."""
     dataset = split_for_asking(dataset)
     examples, train = dataset.examples(split), dataset.splits.get("train")
+    check_images(examples)
     written = write_questions(model, examples)
     results = score_questions("Model", written, examples, scorer)
     notes = []

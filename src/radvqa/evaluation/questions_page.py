@@ -7,8 +7,9 @@ import jinja2
 
 from radvqa.datasets import by_image
 from radvqa.evaluation.questions import QuestionEvaluation
-from radvqa.images import read_image
+from radvqa.images import Scan, read_image
 from radvqa.images.encoding import thumbnail
+from radvqa.redaction import redact
 
 MAX_IMAGES = 100
 _SIDE = 320
@@ -51,17 +52,18 @@ def may_write(path: Path) -> bool:
     return not path.exists() or f"<title>{_NAME}</title>".encode() in path.read_bytes()
 
 
-def write_page(path: Path, found: QuestionEvaluation) -> None:
-    """One file that loads nothing, with the first MAX_IMAGES images."""
-    cards = [
-        (
-            thumbnail(read_image(image), _SIDE),
-            found.written.plain[rows[0]],
-            [found.examples[row].question for row in rows],
-        )
-        for image, rows in islice(by_image(found.examples).items(), MAX_IMAGES)
-    ]
+def write_page(path: Path, found: QuestionEvaluation, *, keep_text: bool = False) -> int:
+    """One file that loads nothing, with the first MAX_IMAGES images. Says how many had text blacked out."""
+    cards, redacted = [], 0
+    for image, rows in islice(by_image(found.examples).items(), MAX_IMAGES):
+        scan = read_image(image)
+        if not (keep_text or scan.may_identify):
+            picture, boxes = redact(scan)
+            scan, redacted = Scan(picture, scan.header), redacted + bool(boxes)
+        references = [found.examples[row].question for row in rows]
+        cards.append((thumbnail(scan, _SIDE), found.written.plain[rows[0]], references))
     page = jinja2.Template(_PAGE, autoescape=True).render(
         name=_NAME, title=found.title, notes=found.notes, cards=cards
     )
     path.write_text(page, encoding="utf-8")
+    return redacted

@@ -1,7 +1,8 @@
 """Score a split's answers: overall, by category and by answer type."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,9 @@ from numpy.typing import NDArray
 
 from radvqa.datasets import NAMES, Dataset, Example, cluster_numbers
 from radvqa.evaluation.baseline import BlindBaseline
-from radvqa.metrics.challenge import bleu, is_correct
+from radvqa.evaluation.marks import mark
+from radvqa.evaluation.published import PUBLISHED, Published
+from radvqa.metrics.free_text import final_answer
 from radvqa.metrics.intervals import Estimate, mean_difference, mean_score, paired_p_value
 from radvqa.results import DATASET_CATEGORIES
 
@@ -26,6 +29,9 @@ class Scores:
     correct: int
     accuracy: Estimate
     bleu: Estimate
+    closed_accuracy: Estimate | None = None
+    open_recall: Estimate | None = None
+    open_f1: Estimate | None = None
     baseline_accuracy: Estimate | None = None
     baseline_bleu: Estimate | None = None
     coverage: Estimate | None = None
@@ -40,9 +46,9 @@ class Scores:
     def to_dict(self) -> dict[str, Any]:
         """Each estimate becomes a number under its name, and a pair under its name plus "_interval"."""
         flat: dict[str, Any] = {}
-        for name, value in ((field.name, getattr(self, field.name)) for field in fields(self)):
+        for name, value in vars(self).items():
             if isinstance(value, Estimate):
-                flat |= {name: value.value, f"{name}_interval": [value.low, value.high]}
+                flat |= value.to_dict(name)
             elif value is not None:
                 flat[name] = value
         return flat
@@ -50,7 +56,10 @@ class Scores:
 
 @dataclass(frozen=True)
 class Report:
-    """`notes` are what a reader must know before quoting the scores."""
+    """`notes` are what a reader must know before quoting the scores.
+
+    `columns` gives, for each table that was read, the heading taken for each role.
+    """
 
     dataset: str
     split: str
@@ -58,6 +67,8 @@ class Report:
     by_category: dict[str, Scores]
     by_answer_type: dict[str, Scores]
     notes: tuple[str, ...] = ()
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)
+    published: tuple[Published, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -67,12 +78,21 @@ class Report:
             "by_category": {name: scores.to_dict() for name, scores in self.by_category.items()},
             "by_answer_type": {name: scores.to_dict() for name, scores in self.by_answer_type.items()},
             "notes": list(self.notes),
+            "columns": self.columns,
+            "published": [
+                {"system": row.system, **row.scores, "protocol": row.protocol} for row in self.published
+            ],
         }
 
 
 class _Marks(NamedTuple):
+    """The fields of `Marks` for each question, with NaN for None."""
+
     right: NDArray[np.float64]
     bleu: NDArray[np.float64]
+    closed_right: NDArray[np.float64]
+    open_recall: NDArray[np.float64]
+    open_f1: NDArray[np.float64]
 
 
 def score_answers(
@@ -100,11 +120,18 @@ def score_answers(
 
     def scores_of(rows: NDArray[np.intp]) -> Scores:
         def mean(values: NDArray[Any], among: NDArray[np.intp] = rows) -> Estimate | None:
+            among = among[~np.isnan(values[among])]
             return mean_score(values[among], clusters[among]) if len(among) else None
 
         right, groups = run.right[rows], clusters[rows]
         scores = Scores(
-            len(rows), int(right.sum()), mean_score(right, groups), mean_score(run.bleu[rows], groups)
+            len(rows),
+            int(right.sum()),
+            mean_score(right, groups),
+            mean_score(run.bleu[rows], groups),
+            mean(run.closed_right),
+            mean(run.open_recall),
+            mean(run.open_f1),
         )
         if blind is not None:
             scores = replace(scores, baseline_accuracy=mean(blind.right), baseline_bleu=mean(blind.bleu))
@@ -133,14 +160,14 @@ def score_answers(
         scores_of(np.arange(len(examples))),
         {name: scores_of(rows) for name, rows in categories.items()},
         {name: scores_of(rows) for name, rows in answer_types.items()},
-        _shared_images_note(dataset, split, examples),
+        (*_overlap_notes(dataset, split, examples), *_sentence_notes(answers, examples)),
+        {"dataset": dataset.columns} if dataset.columns else {},
+        PUBLISHED.get(dataset.name, ()) if split == "test" else (),
     )
 
 
 def _mark(answers: Sequence[str], examples: Sequence[Example]) -> _Marks:
-    pairs = list(zip(answers, (example.answers for example in examples), strict=True))
-    marks = {pair: (is_correct(*pair), bleu(*pair)) for pair in set(pairs)}
-    return _Marks(*np.array([marks[pair] for pair in pairs], dtype=float).T)
+    return _Marks(*np.array([mark(*pair) for pair in zip(answers, examples, strict=True)], dtype=float).T)
 
 
 def _category(dataset: Dataset, example: Example) -> str:
@@ -155,11 +182,36 @@ def _places(labels: Sequence[str], first: Sequence[str]) -> dict[str, NDArray[np
     return {label: np.array(rows) for label, rows in places.items() if rows}
 
 
-def _shared_images_note(dataset: Dataset, split: str, examples: Sequence[Example]) -> tuple[str, ...]:
-    images = {example.image_id for example in examples}
-    shared = images.intersection(
-        example.image_id for name in ("train", "validation") for example in dataset.splits.get(name, ())
-    )
-    if split != "test" or not shared:
-        return ()
-    return (f"{len(shared)} of the {len(images)} test images also have training or validation questions.",)
+def _overlap_notes(dataset: Dataset, split: str, examples: Sequence[Example]) -> list[str]:
+    if split != "test":
+        return []
+    fitted = [example for name in ("train", "validation") for example in dataset.splits.get(name, ())]
+    images = {example.image_id: example.cluster for example in examples}
+    shared = images.keys() & {example.image_id for example in fitted}
+    clusters = {example.cluster for example in fitted}
+    related = {image for image, cluster in images.items() if cluster in clusters} - shared
+    return [
+        f"{len(found)} of the {len(images)} test images {fact}."
+        for found, fact in (
+            (shared, "also have training or validation questions"),
+            (
+                related,
+                "share a patient or study with a training or validation image, or nearly duplicate one",
+            ),
+        )
+        if found
+    ]
+
+
+def _sentence_notes(answers: Sequence[str], examples: Sequence[Example]) -> list[str]:
+    def is_wordy(answer: str, example: Example) -> bool:
+        longest = max(len(accepted.split()) for accepted in example.answers)
+        return final_answer(answer) != answer.strip() or len(answer.split()) > 2 * longest + 1
+
+    share = fmean(map(is_wordy, answers, examples))
+    if share < 0.25:
+        return []
+    return [
+        f"{share:.0%} of the answers look like sentences or hold tags. Strict accuracy and BLEU want the "
+        "bare answer, so go by closed accuracy, open recall and open F1."
+    ]

@@ -25,6 +25,9 @@ class Estimate:
     low: float
     high: float
 
+    def to_dict(self, name: str) -> dict[str, float | list[float]]:
+        return {name: self.value, f"{name}_interval": [self.low, self.high]}
+
 
 def mean_score(scores: ArrayLike, clusters: Clusters = None) -> Estimate:
     """The mean of scores in 0..1, with Wilson's interval at the sample size that the clusters are worth."""

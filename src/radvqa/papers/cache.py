@@ -1,16 +1,14 @@
 """Frozen encoders' outputs, kept on disk under a hash of everything that went into them."""
 
 import hashlib
-import os
 from collections.abc import Callable
-from pathlib import Path
 
-import platformdirs
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from radvqa.caching import cache_folder
 from radvqa.files import written_whole
 
 
@@ -22,8 +20,7 @@ def weights_hash(module: nn.Module) -> str:
 
 
 def cached(encoder_hash: str, content: bytes, compute: Callable[[], Tensor]) -> Tensor:
-    home = Path(os.environ.get("RADVQA_CACHE") or platformdirs.user_cache_path("radvqa", appauthor=False))
-    path = home / "papers" / encoder_hash / f"{hashlib.sha256(content).hexdigest()}.safetensors"
+    path = cache_folder("papers") / encoder_hash / f"{hashlib.sha256(content).hexdigest()}.safetensors"
     try:
         # Cloned, or each loaded tensor would keep its file mapped.
         return load_file(path)["value"].clone()

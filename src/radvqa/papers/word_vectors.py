@@ -65,7 +65,10 @@ class VectorSource:
 
 def read_word2vec(path: Path, limit: int = WORD_LIMIT) -> WordVectors:
     """The first `limit` words of a file in word2vec's format: binary if named .bin or .bin.gz, else text."""
-    from gensim.models import KeyedVectors
+    try:
+        from gensim.models import KeyedVectors
+    except ModuleNotFoundError:
+        raise DataError("--word-vectors needs gensim: pip install gensim") from None
 
     binary = path.name.lower().endswith((".bin", ".bin.gz"))
     try:

@@ -53,7 +53,7 @@ def adapt(
     trained_on = model.manifest.trained_on
     trained_on = trained_on | {
         "datasets": {dataset.name: ["train"]} | trained_on.get("datasets", {}),
-        "split_options": {"seed": seed, "patient_column": patient_column},
+        "split_options": dataset.split_options,
     }
     write_manifest(out, "default", model.manifest.settings | {"adapted": adapted}, trained_on)
     close_workspace(out)
