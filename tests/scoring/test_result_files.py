@@ -65,6 +65,7 @@ def vlmevalkit(place, row, said):
         ("model_set.xlsx", vlmevalkit),
         ("model_set.csv", vlmevalkit),
         ("ids.csv", lambda place, row, said: {"id": row["qid"], "output": said}),
+        ("ids.csv", lambda place, row, said: {"qid": float(row["qid"]), "output": said}),
         ("own.csv", lambda place, row, said: {"image": row["image"], "q": row["question"], "answer": said}),
         (
             "far.jsonl",

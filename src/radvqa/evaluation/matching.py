@@ -95,13 +95,17 @@ class _Matcher:
 
     def __init__(self, path: Path, entries: Sequence[Entry], examples: Sequence[Example]) -> None:
         self._path, self._examples = path, examples
-        self._entries = self._with_image_ids(entries)
+        self._ids = [_whole(example.question_id) for example in examples]
+        self._entries = [
+            entry._replace(question_id=_whole(entry.question_id), place=_whole(entry.place))
+            for entry in self._with_image_ids(entries)
+        ]
         self._has_images = any(entry.image for entry in self._entries)
         self._has_prompts = any(entry.prompt for entry in entries)
         self._questions = [_words(example.question) for example in examples]
 
     def by_id(self) -> _Matched:
-        known = [example.question_id for example in self._examples]
+        known = self._ids
         given = [entry.question_id for entry in self._entries]
         if not all(known) or not all(given) or set(known).isdisjoint(given):
             return None
@@ -129,7 +133,7 @@ class _Matcher:
                     entries, key=lambda entry: places[entry.place or entry.question_id]
                 ), "row number"
         # Ids of the user's own say nothing either way. Some of the dataset's, or broken numbers, do.
-        known = {example.question_id for example in self._examples} - {""}
+        known = set(self._ids) - {""}
         is_broken = any(entry.place or entry.question_id in known for entry in entries)
         if not self._has_images and (is_broken or (any(numbers) and not self._has_prompts)):
             raise DataError(f"{self._path}: its ids are neither this split's nor row numbers; check --split")
@@ -218,6 +222,11 @@ class _Matcher:
 
     def _error(self, entry: Entry, message: str) -> DataError:
         return DataError(f"{self._path}, line {entry.line}: {message}")
+
+
+def _whole(number: str) -> str:
+    """pandas writes 31 as 31.0 in a column that once had a gap."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", number)
 
 
 def _parts(name: str) -> _Words:

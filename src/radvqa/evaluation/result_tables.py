@@ -29,7 +29,7 @@ _REFERENCES = (*KEY_NAMES, "target", "answer", "answers")
 _BYSTANDERS = (
     *KEY_NAMES,
     *(name for role, names in COLUMNS.items() if role != "answer" for name in (role, *names)),
-    *("confidence", "probability", "score", "correct", "model", "model_id", "metadata", "notes", "target"),
+    *("confidence", "probability", "score", "correct", "model_id", "metadata", "notes", "target"),
 )
 # VLMEvalKit writes this where its request failed.
 _FAILED = "Failed to obtain answer"
