@@ -6,8 +6,10 @@ import struct
 import nibabel
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
-from pydicom import Dataset, FileMetaDataset, uid
+from pydicom import Dataset, FileMetaDataset, dcmread, uid
 from pydicom.encaps import encapsulate
+
+from radvqa.images import read_image
 
 AXIAL = [1, 0, 0, 0, 1, 0]
 CORONAL = [1, 0, 0, 0, 0, -1]
@@ -34,6 +36,10 @@ def encoded(pixels, format, **options):
     buffer = io.BytesIO()
     (pixels if isinstance(pixels, Image.Image) else Image.fromarray(pixels)).save(buffer, format, **options)
     return buffer.getvalue()
+
+
+def shown(source, **options):
+    return np.asarray(read_image(source, **options).picture).astype(int)
 
 
 def item(**tags):
@@ -71,6 +77,14 @@ def write_dicom(path, pixels=None, *, syntax=uid.ExplicitVRLittleEndian, photome
         dataset.PixelData = pixels.byteswap().tobytes()
     dataset.file_meta.TransferSyntaxUID = syntax
     dataset.save_as(path, enforce_file_format=True)
+    return path
+
+
+def write_compressed(path, frame, syntax, pixels, **tags):
+    """One compressed frame under the tags that would describe `pixels`, which it need not match."""
+    dataset = dcmread(write_dicom(path, pixels, **tags))
+    dataset.PixelData, dataset.file_meta.TransferSyntaxUID = encapsulate([frame]), syntax
+    dataset.save_as(path)
     return path
 
 

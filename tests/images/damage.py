@@ -6,6 +6,7 @@ import random
 import numpy as np
 from PIL import Image
 from pydicom import uid
+from pydicom.pixels import get_encoder
 
 from tests.images.builders import AXIAL, encoded, item, phantom, write_dicom, write_nifti
 
@@ -19,6 +20,8 @@ SYNTAXES = {
     "jpeg-2000": uid.JPEG2000Lossless,
     "lossless-jpeg": uid.JPEGLosslessSV1,
 }
+if not get_encoder(uid.JPEGLSLossless).is_available:  # pyjpegls has no wheel for the newest Pythons
+    del SYNTAXES["jpeg-ls"]
 
 
 def valid_files(folder):

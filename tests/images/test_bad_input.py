@@ -1,3 +1,4 @@
+import errno
 import gzip
 import os
 import struct
@@ -15,6 +16,7 @@ from pydicom import uid
 
 from radvqa.errors import ImageError
 from radvqa.images import limits, model_input, quiet, read_image
+from radvqa.images.formats import naming_errors
 from tests.images.builders import PATIENT_ID, encoded, phantom, write_dicom, write_nifti
 from tests.images.damage import damaged, valid_files
 
@@ -41,6 +43,15 @@ def test_the_error_names_the_file_and_the_cause(tmp_path, content, cause):
         (tmp_path / "scan.jpg").write_bytes(content)
     with pytest.raises(ImageError, match=f"scan.jpg: .*{cause}"):
         read_image(tmp_path / "scan.jpg")
+
+
+def test_a_failing_disk_is_not_called_a_damaged_image():
+    for error, cause in (
+        (OSError(errno.EIO, "x"), os.strerror(errno.EIO).lower()),
+        (OSError("x"), "cut short"),
+    ):
+        with pytest.raises(ImageError, match=f"{cause}$"), naming_errors("scan"):
+            raise error
 
 
 def test_other_sources_that_are_no_image(tmp_path):

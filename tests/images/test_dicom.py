@@ -7,13 +7,22 @@ import numpy as np
 import pydicom
 import pytest
 from pydicom import uid
-from pydicom.encaps import encapsulate
 from pydicom.pixels import apply_modality_lut, apply_windowing, get_decoder
 
 from radvqa.errors import ImageError
 from radvqa.images import WINDOWS, Header, read_image
 from radvqa.images.dicom import isolation
-from tests.images.builders import AXIAL, CORONAL, encoded, item, lossless_jpeg, phantom, write_dicom
+from tests.images.builders import (
+    AXIAL,
+    CORONAL,
+    encoded,
+    item,
+    lossless_jpeg,
+    phantom,
+    shown,
+    write_compressed,
+    write_dicom,
+)
 from tests.images.damage import SYNTAXES
 
 GREY = phantom()
@@ -26,10 +35,6 @@ SHIPPED = [Path(pydicom.__file__).parent / "data" / "test_files", Path(data_stor
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "IM0001"
-
-
-def shown(source, **options):
-    return np.asarray(read_image(source, **options).picture).astype(int)
 
 
 def row(*values, dtype=np.uint16):
@@ -84,7 +89,7 @@ def test_a_ct_preset_is_refused_for_other_values(path):
         read_image(write_dicom(path, DEEP, Modality="MR"), window="lung")
 
 
-@pytest.mark.parametrize(("centre", "width"), [(100, 0), (90000, 100), ("", "")])
+@pytest.mark.parametrize(("centre", "width"), [(100, 0), (90000, 100), ("", ""), (32768, 65536), (0, 40000)])
 def test_a_useless_window_is_ignored(path, centre, width):
     assert np.array_equal(shown(write_dicom(path, DEEP, WindowCenter=centre, WindowWidth=width)), GREY)
 
@@ -111,6 +116,125 @@ def test_a_modality_table(path):
     table = item(LUTDescriptor=[3, 0, 16])
     table.add_new("LUTData", "US", [1000, 0, 200])
     assert shown(write_dicom(path, row(0, 1, 2), ModalityLUTSequence=[table])).tolist() == [[255, 0, 51]]
+
+
+def ramp(first, count=4096, vr="US"):
+    table = item()
+    table.add_new("LUTDescriptor", vr, [count % 2**16, first, 12])
+    table.add_new("LUTData", "OW", np.minimum(np.arange(count), 4095).astype("<u2").tobytes())
+    return [table]
+
+
+@pytest.mark.parametrize("syntax", [uid.ExplicitVRLittleEndian, uid.ImplicitVRLittleEndian])
+@pytest.mark.parametrize("signed", [False, True])
+def test_a_voi_table_that_starts_below_zero(path, syntax, signed):
+    pixels, tags = row(0, 1024, 2048), CT
+    if signed:
+        pixels, tags = row(-1024, 0, 1024, dtype=np.int16), {}
+    write_dicom(path, pixels, syntax=syntax, VOILUTSequence=ramp(-1024, vr="SS"), **tags)
+    assert shown(path).tolist() == [[0, 64, 128]]
+
+
+def test_a_voi_table_as_long_as_the_type_is_kept_if_it_is_steep(path):
+    assert shown(write_dicom(path, row(0, 1024, 2048), VOILUTSequence=ramp(0, 2**16))).tolist() == [
+        [0, 64, 128]
+    ]
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        {"SOPClassUID": uid.XRayAngiographicImageStorage, "ModalityLUTSequence": ramp(2000)},
+        {"SOPClassUID": uid.XRayRadiofluoroscopicImageStorage, "RescaleSlope": 0.5, "RescaleIntercept": 0},
+        {"Modality": "XA", "ModalityLUTSequence": ramp(2000)},
+    ],
+)
+def test_angiograms_and_fluoroscopy_skip_the_modality_transform(path, tags):
+    write_dicom(path, DEEP, WindowCenter=2040.5, WindowWidth=4081, **tags)
+    assert np.array_equal(shown(path), GREY)
+
+
+@pytest.mark.parametrize(
+    "keyword",
+    [
+        *("ModalityLUTSequence", "VOILUTSequence", "BitsStored", "HighBit", "PixelRepresentation"),
+        *("SamplesPerPixel", "PhotometricInterpretation", "PlanarConfiguration", "NumberOfFrames"),
+        *("RescaleSlope", "PixelSpacing", "WindowWidth", "ShutterShape", "ImageType"),
+    ],
+)
+def test_an_empty_tag_is_an_absent_one(path, keyword):
+    table = item()
+    table.add_new("LUTDescriptor", "US", None)
+    table.add_new("LUTData", "US", None)
+    for pixels, expected in ((DEEP, GREY), (np.dstack([GREY] * 3),) * 2):
+        dataset = pydicom.dcmread(write_dicom(path, pixels))
+        setattr(dataset, keyword, [table] if "LUT" in keyword else None)
+        dataset.save_as(path)
+        assert np.array_equal(shown(path), expected)
+
+
+def test_commas_in_numbers(path):
+    tags = {**CT, "RescaleIntercept": "-1024.00", "WindowCenter": "400.5", "WindowWidth": 900}
+    data = write_dicom(path, DEEP, PixelSpacing=["0.75", "1.5"], **tags).read_bytes()
+    odd = data.replace(b"-1024.00", b"-1024,00").replace(b"400.5", b"400,5")
+    for spacing in (b"0,75\\1,5", b"0.75,1.5"):
+        assert np.array_equal(shown(odd.replace(b"0.75\\1.5", spacing)), shown(data))
+
+
+@pytest.mark.parametrize("shift", [0, 4])
+def test_twelve_bits_at_the_top_of_a_word_or_only_said_to_be(path, shift):
+    window = {"WindowCenter": 2041.5, "WindowWidth": 4081}
+    assert np.array_equal(
+        shown(write_dicom(path, DEEP + 1 << shift, BitsStored=12, HighBit=15, **window)), GREY
+    )
+
+
+def test_twelve_bit_colour_that_is_said_to_have_sixteen(path):
+    assert np.array_equal(shown(write_dicom(path, np.dstack([DEEP] * 3)))[..., 0], GREY)
+
+
+RECTANGLE = {
+    f"Shutter{edge}Edge": place
+    for edge, place in {
+        "LeftVertical": 2,
+        "RightVertical": 5,
+        "UpperHorizontal": 2,
+        "LowerHorizontal": 4,
+    }.items()
+}
+CIRCLE = {"CenterOfCircularShutter": [3, 4], "RadiusOfCircularShutter": 1}
+
+
+@pytest.mark.parametrize(
+    ("tags", "rows"),
+    [
+        ({"ShutterShape": "RECTANGULAR", **RECTANGLE}, "...... .####. .####. .####. ......"),
+        ({"ShutterShape": "CIRCULAR", **CIRCLE}, "...... ...#.. ..###. ...#.. ......"),
+        (
+            {
+                "ShutterShape": ["POLYGONAL", "RECTANGULAR"],
+                "VerticesOfThePolygonalShutter": [1, 1, 5, 5, 5, 1],
+                **RECTANGLE,
+            },
+            "...... .#.... .##... .###.. ......",
+        ),
+        (
+            {
+                "SharedFunctionalGroupsSequence": [
+                    item(FrameDisplayShutterSequence=[item(ShutterShape="CIRCULAR", **CIRCLE)])
+                ]
+            },
+            "...... ...#.. ..###. ...#.. ......",
+        ),
+        ({"ShutterShape": "RECTANGULAR", **dict.fromkeys(RECTANGLE, 0)}, "###### " * 5),
+        ({"ShutterShape": "CIRCULAR"}, "###### " * 5),
+    ],
+)
+def test_what_a_shutter_covers_is_black(path, tags, rows):
+    expected = [[sign == "#" for sign in line] for line in rows.split()]
+    for shape, photometric in (((5, 6), "MONOCHROME1"), ((5, 6, 3), "RGB")):
+        write_dicom(path, np.full(shape, 100, np.uint8), photometric=photometric, **tags)
+        assert (shown(path).reshape(5, 6, -1)[..., 0] > 0).tolist() == expected
 
 
 @pytest.mark.parametrize(("vr", "value"), [("SS", -2000), ("US", 63536)])
@@ -173,11 +297,8 @@ def test_functional_groups_apply_to_their_own_frame(path):
     assert first.picture.size == (4, 8)
 
 
-def with_frame(path, frame, syntax, **tags):
-    dataset = pydicom.dcmread(write_dicom(path, DEEP, **tags))
-    dataset.PixelData, dataset.file_meta.TransferSyntaxUID = encapsulate([frame]), syntax
-    dataset.save_as(path)
-    return path
+def with_frame(path, frame, syntax):
+    return write_compressed(path, frame, syntax, DEEP)
 
 
 def test_a_compressed_frame_of_another_size_is_not_decoded(path):
@@ -220,7 +341,7 @@ def test_a_decoder_that_hangs_is_ended(path, monkeypatch):
 
 @pytest.mark.filterwarnings("ignore")
 def test_every_sound_image_that_pydicom_ships_is_shown():
-    malformed = {"JPEG2000-embedded-sequence-delimiter", "MR_truncated", "badVR", "no_meta"}
+    malformed = {"JPEG2000-embedded-sequence-delimiter", "MR_truncated", "no_meta"}
     malformed |= {"meta_missing_tsyntax", "nested_priv_SQ", "rtplan_truncated"}
     refusals, blank, count = {}, [], 0
     for file in (file for folder in SHIPPED for file in folder.glob("*.dcm")):

@@ -7,7 +7,7 @@ import pytest
 
 from radvqa.errors import ImageError
 from radvqa.images import AXES, WINDOWS, nifti, read_image
-from tests.images.builders import phantom, write_nifti
+from tests.images.builders import phantom, shown, write_nifti
 
 # Indices rise towards the patient's right, front and top.
 RAS = np.random.default_rng(0).integers(0, 256, (5, 7, 9), dtype=np.uint8)
@@ -61,6 +61,48 @@ def test_thick_slices_are_shown_as_acquired_and_stretched_across(path):
     assert read_image(path, axis="axial").picture.size == (20, 7)
 
 
+@pytest.mark.parametrize(("plane", "order"), [("coronal", [0, 2, 1]), ("sagittal", [1, 2, 0])])
+@pytest.mark.parametrize(
+    ("slices", "thickness", "fields"), [(12, 3, {"dim_info": 3 << 4}), (12, 3.3, {}), (6, 3, {})]
+)
+def test_a_slab_is_cut_as_acquired_and_a_stored_slice_as_it_was(
+    path, plane, order, slices, thickness, fields
+):
+    volume = np.random.default_rng(0).integers(0, 256, (12, 12, slices), dtype=np.uint8)
+    affine = nibabel.affines.from_matvec(np.eye(3)[:, order] * (3, 3, thickness))
+    scan = read_image(write_nifti(path, volume, affine, **fields))
+    assert (scan.header.plane, scan.slice_count, scan.view.layout, scan.view.turn) == (plane, slices, 2, None)
+    stored, axial = read_image(path, slice=3, layout=1), read_image(path, slice=3, axis="axial")
+    assert (stored.picture, stored.view.layout, axial.view.layout) == (axial.picture, 1, 1)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"sform_code": 0, "pixdim": [1, -2, 2, 2, 1, 1, 1, 1]},
+        {"sform_code": 0, "pixdim": [0.5, 2, 2, 2, 1, 1, 1, 1]},
+        {"srow_x": 0, "srow_y": 0, "srow_z": 0},
+        {"srow_x": np.nan},
+    ],
+)
+def test_a_flawed_header_falls_back_on_its_qform(fields):
+    image = nibabel.Nifti1Image(RAS, AFFINE)
+    image.set_qform(AFFINE, 1)
+    data = image.to_bytes()
+    header = nibabel.Nifti1Header(data[:348])
+    for name, value in fields.items():
+        header[name] = value
+    scan = read_image(header.binaryblock + data[348:])
+    assert scan.header.plane == "axial"
+    assert np.array_equal(scan.picture, MIDDLE["axial"])
+    assert scan.view.layout == (1 if "pixdim" in fields else 2)
+
+
+def test_a_cifti_file_is_no_picture(path):
+    with pytest.raises(ImageError, match="CIFTI"):
+        read_image(write_nifti(path, RAS, AFFINE, intent_code=3006))
+
+
 def test_a_single_slice_is_never_shown_edge_on(path):
     assert read_image(write_nifti(path, RAS[:, :1], AFFINE)).header.plane == "coronal"
     assert read_image(write_nifti(path, RAS[..., 0], AFFINE)).picture.size == (5, 7)
@@ -68,7 +110,7 @@ def test_a_single_slice_is_never_shown_edge_on(path):
 
 def test_no_plane_is_stated_by_an_unset_placeholder_or_oblique_orientation(path):
     oblique = nibabel.affines.from_matvec(nibabel.eulerangles.euler2mat(x=0.7))
-    for affine in (oblique, np.eye(4), None):
+    for affine in (oblique, np.eye(4), np.diag([-1, -1, 1, 1]), None):
         assert read_image(write_nifti(path, RAS, affine)).header.plane is None
     assert read_image(path).view.axes == ()
     with pytest.raises(ImageError, match="known orientation"):
@@ -85,6 +127,7 @@ def test_scaled_ct_values_get_a_soft_tissue_window(path):
 
 def test_the_files_display_range_is_its_window(path):
     assert read_image(write_nifti(path, RAS, AFFINE, cal_min=10, cal_max=110)).view.window == (60, 100)
+    assert shown(write_nifti(path, RAS, AFFINE, cal_min=0, cal_max=32767)).max() > 200
 
 
 def test_colour_and_complex_volumes(path):

@@ -1,7 +1,10 @@
 import io
+import struct
+import zlib
 
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
@@ -9,13 +12,9 @@ from PIL import Image, ImageOps
 
 from radvqa.errors import ImageError
 from radvqa.images import Header, read_image
-from tests.images.builders import encoded, phantom
+from tests.images.builders import encoded, phantom, shown
 
 GREY = phantom()
-
-
-def shown(source, **options):
-    return np.asarray(read_image(source, **options).picture)
 
 
 @pytest.mark.parametrize("format", ["PNG", "TIFF", "BMP", "GIF"])
@@ -31,6 +30,45 @@ def test_a_lossless_picture_is_unchanged_whatever_its_file_is_called(tmp_path, f
 @pytest.mark.parametrize("scale", [4, 16, 257])
 def test_deep_greyscale_is_scaled_and_not_clipped(format, scale):
     assert np.array_equal(shown(encoded(GREY.astype(np.uint16) * scale, format)), GREY)
+
+
+def deep_png(values):
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    height, width, channels = values.shape
+    head = struct.pack(">IIBBBBB", width, height, 16, {2: 4, 3: 2, 4: 6}[channels], 0, 0, 0)
+    rows = zlib.compress(b"".join(b"\0" + row.astype(">u2").tobytes() for row in values))
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", head) + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
+
+
+def deep_tiff(values, **options):
+    file = io.BytesIO()
+    tifffile.imwrite(file, values, photometric="rgb", **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("scale", [1, 16, 257])
+def test_deep_channels_keep_their_low_bits(scale):
+    grey, opaque = GREY.astype(np.uint16) * scale, np.full(GREY.shape, 65535, np.uint16)
+    for channels in ([grey, opaque], [grey] * 3, [grey] * 3 + [opaque]):
+        assert np.array_equal(shown(deep_png(np.dstack(channels))), GREY)
+    assert not shown(deep_png(np.dstack([grey, opaque * (np.arange(128) >= 64)])))[:, :64].any()
+    colour = np.dstack([GREY, GREY // 2, 255 - GREY])
+    deep = colour.astype(np.uint16) * scale
+    planes = np.moveaxis(deep, 2, 0)
+    for data in (
+        deep_png(deep),
+        deep_tiff(deep),
+        deep_tiff(deep, byteorder=">", rowsperstrip=8),
+        deep_tiff(deep, compression="zlib"),
+        deep_tiff(planes, planarconfig="separate"),
+    ):
+        assert np.array_equal(shown(data), colour)
+
+
+def test_a_dark_eight_bit_picture_is_left_dark():
+    assert np.array_equal(shown(encoded(GREY // 16, "PNG")), GREY // 16)
 
 
 def test_a_hot_pixel_does_not_darken_the_picture():

@@ -1,38 +1,45 @@
 """PNG and TIFF with 16 bits in each of several channels, of which Pillow keeps only the top 8."""
 
 import sys
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFile
+from PIL import ExifTags, Image, ImageFile
+from PIL.TiffImagePlugin import TiffImageFile
 
 from radvqa.images import limits
 from radvqa.images.turns import upright
 
-# Told the other byte order, Pillow keeps the low bytes instead. Grey with alpha fits whole into RGBA.
+# Pillow's raw modes. Told the other byte order, it keeps the low bytes. Grey with alpha fits whole into RGBA.
 _OTHER_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
 _LOW_BYTES = {
     f"{channels};16{order}": f"{channels};16{other}"
-    for channels in ("RGB", "RGBA", "RGBX")
+    for channels in ("RGB", "RGBA", "RGBX", *"RGBA")
     for order, other in _OTHER_ORDER.items()
 } | {"LA;16B": "RGBA"}
 
 
 def has_deep_channels(image: ImageFile.ImageFile) -> bool:
-    return bool(image.tile) and _raw_mode(image) in _LOW_BYTES
+    return bool(image.tile) and all(mode in _LOW_BYTES for mode in _raw_modes(image))
 
 
 def read_deep_channels(file: BinaryIO, image: ImageFile.ImageFile) -> NDArray[np.uint16]:
     """Grey where the channels are alike, and otherwise RGB. `image` is `file`, open at the wanted page."""
     limits.check_size(*image.size, bytes_per_pixel=2 * len(image.getbands()))
-    raw_mode, page = _raw_mode(image), image.tell()
-    high = np.asarray(upright(image))
-    again = Image.open(file, formats=[str(image.format)])
-    again.seek(page)
-    again.tile = [tile._replace(args=_with_raw_mode(tile.args, _LOW_BYTES[raw_mode])) for tile in again.tile]
-    low = np.asarray(upright(again))
-    values = high.astype(np.uint16) << 8 | (low[..., [1, 1, 1, 3]] if raw_mode == "LA;16B" else low)
+    modes = _raw_modes(image)
+
+    def decoded(raw_modes: list[str]) -> NDArray[np.uint8]:
+        again = Image.open(file, formats=[str(image.format)])
+        again.seek(image.tell())
+        again.tile = [
+            tile._replace(args=(mode, *tile.args[1:]) if isinstance(tile.args, tuple) else mode)
+            for tile, mode in zip(again.tile, raw_modes, strict=True)
+        ]
+        return np.asarray(upright(again))
+
+    high, low = decoded(modes), decoded([_LOW_BYTES[mode] for mode in modes])
+    values = high.astype(np.uint16) << 8 | (low[..., [1, 1, 1, 3]] if modes == ["LA;16B"] else low)
     colours = values[..., :3]
     if (colours == colours[..., :1]).all():
         colours = colours[..., :1]
@@ -42,10 +49,10 @@ def read_deep_channels(file: BinaryIO, image: ImageFile.ImageFile) -> NDArray[np
     return np.asarray(colours[..., 0] if colours.shape[2] == 1 else colours, np.uint16)
 
 
-def _raw_mode(image: ImageFile.ImageFile) -> str:
-    arguments = image.tile[0].args
-    return str(arguments[0] if isinstance(arguments, tuple) else arguments)
-
-
-def _with_raw_mode(arguments: Any, raw_mode: str) -> Any:
-    return (raw_mode, *arguments[1:]) if isinstance(arguments, tuple) else raw_mode
+def _raw_modes(image: ImageFile.ImageFile) -> list[str]:
+    modes = [str(tile.args[0] if isinstance(tile.args, tuple) else tile.args) for tile in image.tile]
+    # Pillow takes the planes of an uncompressed TIFF for 8 bits, whatever they hold.
+    if isinstance(image, TiffImageFile) and 16 in image.tag_v2.get(ExifTags.Base.BitsPerSample, ()):
+        order = "B" if image.tag_v2.prefix == b"MM" else "L"
+        return [f"{mode};16{order}" if mode in set("RGBA") else mode for mode in modes]
+    return modes

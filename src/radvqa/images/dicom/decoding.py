@@ -143,6 +143,8 @@ def _decompressed(file: DicomFile, data: bytes, stream: codestreams.Codestream) 
         plugin, kind, packages = _PLUGINS[stream.syntax]
         if plugin not in get_decoder(stream.syntax).available_plugins:
             raise ImageError(f"{kind} needs a decoder that cannot be imported: install {packages}")
+        if stream.syntax == uid.JPEGLSNearLossless and stream.precision in (6, 7):
+            raise ImageError("cannot decode JPEG-LS of 6 or 7 bits a sample")
         options = _options(file, plugin) | {
             "rows": stream.rows,
             "columns": stream.columns,
