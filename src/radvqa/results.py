@@ -93,6 +93,9 @@ class Labels:
     fat_suppression: Answer | None = None
     structures: tuple[Answer, ...] = ()
     findings: tuple[Answer, ...] = ()
+    # IV or oral, where there is contrast; AP or PA, for a frontal film.
+    contrast_route: Answer | None = None
+    projection: Answer | None = None
 
 
 @dataclass(frozen=True)

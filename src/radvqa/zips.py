@@ -30,9 +30,9 @@ def open_binary(path: str | os.PathLike[str]) -> BinaryIO:
     path = Path(path)
     if enclosing_zip(path) is None:
         return path.open("rb")
-    archive, member = _find(path)
+    archive, found = _find(path)
     with _as_os_error(path):
-        return io.BytesIO(_read(archive, member))
+        return io.BytesIO(_read(archive, found))
 
 
 def exists(path: Path) -> bool:
@@ -40,6 +40,10 @@ def exists(path: Path) -> bool:
         return bool(_find(path)) if enclosing_zip(path) else path.exists()
     except OSError:
         return False
+
+
+def member(path: Path) -> ZipInfo:
+    return _find(path)[1]
 
 
 def members(path: Path) -> dict[str, ZipInfo]:
@@ -52,8 +56,8 @@ def _find(path: Path) -> tuple[ZipFile, ZipInfo]:
     for above in path.parents:
         if is_zip(above.name) and exists(above) and not above.is_dir():
             archive, index = _opened(above)
-            if member := index.get(path.relative_to(above).as_posix()):
-                return archive, member
+            if found := index.get(path.relative_to(above).as_posix()):
+                return archive, found
             break
     raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
 

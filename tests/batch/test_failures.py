@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from radvqa.batch.crews import share_out
+from radvqa.batch.executors import map_chunks
 from radvqa.cli.main import main
 
 
@@ -171,7 +171,7 @@ def test_other_options_models_or_inputs_are_refused_until_the_output_is_deleted(
 
 
 def test_work_in_flight_is_bounded():
-    class Crew:
+    class Executor:
         sent = 0
 
         def size(self):
@@ -183,8 +183,8 @@ def test_work_in_flight_is_bounded():
             future.set_result(units)
             return future
 
-    crew, seen = Crew(), []
-    for done, chunk in enumerate(share_out(crew, None, range(1000), 1000, 4)):
-        assert crew.sent - done <= 6
+    executor, seen = Executor(), []
+    for done, chunk in enumerate(map_chunks(executor, None, range(1000), 1000, 4)):
+        assert executor.sent - done <= 6
         seen += chunk
     assert sorted(seen) == list(range(1000))

@@ -100,3 +100,12 @@ def test_a_name_cannot_upset_the_terminal(site):
         command, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}
     )
     assert run.stdout.splitlines()[0] == rb"in/c\xf4te\x1b[2J.png"
+
+
+def test_no_questions_of_the_models_leaves_the_teachers_own(site, capsys):
+    site.pictures(2)
+    assert generate(site, "-n", "0") == 1
+    assert "needs --known" in capsys.readouterr().err
+    Path("known.csv").write_text("file,diagnosis\na001.png,cyst\n")
+    assert generate(site, "-n", "0", "--known", "known.csv", "--out", "pairs.jsonl") == 0
+    assert [(r.answer, r.image.part) for r in read_pairs("pairs.jsonl")] == [("cyst", "chest")]

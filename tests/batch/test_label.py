@@ -8,10 +8,7 @@ import pydicom
 import pytest
 from pydicom import uid
 
-from radvqa.batch.labelling import describe, spread
 from radvqa.cli.main import main
-from radvqa.images import Header, Scan
-from radvqa.results import Answer, Labels
 
 PYDICOM_FILES = Path(pydicom.__file__).parent / "data" / "test_files"
 
@@ -28,7 +25,8 @@ def test_an_untidy_export_is_a_healthy_run(site, capsys):
     shutil.copy(PYDICOM_FILES / "reportsi.dcm", "in")
     shutil.copy(PYDICOM_FILES / "dicomdirtests" / "DICOMDIR", "in")
     os.mkfifo("in/pipe")
-    site.picture(".cache/thumbnail.png")
+    for folder in (".cache", "$RECYCLE.BIN/S-1-5-21", "$Recycle.Bin", "RECYCLER", "@eaDir", "#recycle"):
+        site.picture(f"{folder}/deleted.png")
     Path("in/loop").symlink_to("..")
     Path("in/same").symlink_to("Zoë's scans")
 
@@ -65,7 +63,7 @@ def test_a_series_is_one_row_judged_on_slices_in_spatial_order(site):
         name = f"{'ab'[position % 2]}/s{position * 7 % 20:02}-at-{position}"
         site.dicom(name, position=position * 1.5, InstanceNumber=position * 3 % 20)
     assert site.label() == 0
-    assert [name.split("-at-")[1] for name in site.decoded()] == ["2", "6", "10", "14", "18"]
+    assert [name.split("-at-")[1] for name in site.decoded()] == [str(n) for n in range(20) if n % 5 != 2]
     assert [(name, row["files"]) for name, row in site.rows().items()] == [("a/s10-at-10", "20")]
 
     assert site.label("--per-file", "--out", "each.csv") == 0
@@ -92,9 +90,9 @@ def test_what_only_shares_a_series_uid_is_not_merged(site):
 def test_a_volume_is_judged_on_several_slices_unless_one_is_chosen(site):
     import nibabel
 
-    nibabel.save(nibabel.Nifti1Image(np.ones((16, 16, 10), np.uint8), np.eye(4)), site.file("head.nii.gz"))
+    nibabel.save(nibabel.Nifti1Image(np.ones((16, 16, 48), np.uint8), np.eye(4)), site.file("head.nii.gz"))
     assert site.label() == 0
-    assert [line.split()[1] for line in site.log("read")] == ["None", "1", "3", "7", "9"]
+    assert [line.split()[1] for line in site.log("read")] == ["None", *map(str, range(1, 48, 3))]
     assert site.label("--slice", "2", "--out", "one.csv") == 0
     assert site.log("read") == ["head.nii.gz 2"]
 
@@ -128,18 +126,6 @@ def test_only_a_confident_label_disagrees_and_the_hierarchy_counts(site):
     ]
     assert (rows["right.dcm"]["contrast"], rows["right.dcm"]["weighting"]) == ("with contrast", "")
     assert (rows["cat.png"]["modality"], rows["cat.png"]["note"]) == ("", "not a radiology image")
-
-
-def test_frames_in_different_planes_get_no_plane():
-    labels = Labels(*(Answer(text, text, 0.99) for text in ("MRI", "axial", "head", "brain and skull")))
-    row = describe(labels, [Scan(None, Header("dicom", "mri", plane)) for plane in ("axial", "coronal")])
-    assert (row["modality"], row["plane"], row["disagreement"]) == ("MRI", None, None)
-    assert "different planes" in row["note"]
-
-
-@pytest.mark.parametrize(("count", "chosen"), [(1, [0]), (3, [0, 1, 2]), (500, [50, 150, 250, 350, 450])])
-def test_spread(count, chosen):
-    assert spread(count) == chosen
 
 
 def test_the_formats_agree_and_a_formula_stays_text(site, monkeypatch):

@@ -1,4 +1,4 @@
-"""A Dask cluster as the crew. Each of its threads drives a worker process, just as a local thread does.
+"""Tasks on a Dask cluster. Each of its threads drives a worker process, just as a local thread does.
 
 So a decoder's crash never reaches Dask, and a Dask worker's death is never blamed on a file.
 """
@@ -15,15 +15,15 @@ from typing import Self, cast
 from distributed import Client, KilledWorker, get_worker
 from distributed.comm import CommClosedError
 
-from radvqa.batch.job import Job, Step
-from radvqa.batch.pool import Pool, Unit
+from radvqa.batch.job import Job, Step, Unit
+from radvqa.batch.pool import Pool
 from radvqa.errors import DataError, RadvqaError
 
 # On a Dask worker: the pool of each run.
 _POOLS: dict[str, Pool] = {}
 
 
-class Cluster:
+class DaskExecutor:
     chunk = 16
 
     def __init__(self, job: Job, timeout: float, address: str, shared_path: str) -> None:

@@ -1,20 +1,20 @@
 """A run, from the user's paths to finished rows. Each stage works from the journal, and can be resumed."""
 
-import json
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from radvqa.batch.crews import Cores, Crew, share_out
-from radvqa.batch.job import Job, judge
+from radvqa import zips
+from radvqa.batch.executors import Executor, LocalExecutor, map_chunks
+from radvqa.batch.job import Job, Step, Unit, judge
 from radvqa.batch.journal import Journal, open_journal
-from radvqa.batch.listing import absolute, check_exist, find_files
+from radvqa.batch.listing import Listing, absolute, check_exist
 from radvqa.batch.outputs import check_ours, journal_path
+from radvqa.batch.resuming import adopt, check_reachable
 from radvqa.batch.survey import survey
 from radvqa.errors import DataError
 
@@ -23,7 +23,7 @@ _HEADERS_PER_IMAGE = 16
 
 
 @dataclass(frozen=True)
-class Effort:
+class Resources:
     """Where and how hard to work. None of it changes a result, so it may differ when a run resumes."""
 
     workers: int | None = None
@@ -32,41 +32,56 @@ class Effort:
     timeout: float = 60
 
 
+@dataclass
 class Run:
     """Call `survey`, then `judge`; the rows are then in `journal`."""
 
-    def __init__(self, journal: Journal, crew: Crew) -> None:
-        self.journal = journal
-        self.crew = crew
-        # Rows that an earlier run left finished.
-        self.kept = 0
+    journal: Journal
+    executor: Executor
+    # Whether an earlier run left work that the user still wants.
+    resumed: bool
+    # radvqa's own folders that were not entered.
+    exports: list[str]
+    # Rows that an earlier run left finished, and image files of its that are gone.
+    kept: int = 0
+    gone: int = 0
 
-    def survey(self) -> None:
-        journal, crew = self.journal, self.crew
-        count = journal.count_unsurveyed()
-        with _bar("Sorting", " files", total=count) as bar:
-            for units in share_out(
-                crew, survey, journal.unsurveyed(), count, crew.chunk * _HEADERS_PER_IMAGE
-            ):
-                journal.save_survey(units)
-                bar.update(len(units))
+    def survey(self, drop_missing: bool = False) -> None:
+        journal = self.journal
+        for units in self.read_headers("Sorting", survey, journal.unsurveyed(), journal.count_unsurveyed()):
+            journal.save_survey(units)
+        if self.resumed and not drop_missing:
+            check_reachable(journal)
+        self.gone = journal.drop_missing()
         if journal.count_strays() == journal.count_files():
             raise DataError(f"found no image; other files: {journal.count_strays():,}")
 
     def judge(self) -> None:
-        journal, crew = self.journal, self.crew
+        journal, executor = self.journal, self.executor
         self.kept, count = journal.count_results()[0], journal.count_unfinished()
+        journal.set_note("finished", False)
         with _bar("Judging", " images", total=self.kept + count, initial=self.kept) as bar:
-            for units in share_out(crew, judge, journal.unfinished(), count, crew.chunk):
+            for units in map_chunks(executor, judge, journal.unfinished(), count, executor.chunk):
                 journal.save_results(units)
                 bar.update(len(units))
         journal.set_note("finished", True)
 
+    def read_headers(self, stage: str, step: Step, files: Iterator[Unit], count: int) -> Iterator[list[Unit]]:
+        with _bar(stage, " files", total=count) as bar:
+            chunk = self.executor.chunk * _HEADERS_PER_IMAGE
+            for units in map_chunks(self.executor, step, files, count, chunk):
+                yield units
+                bar.update(len(units))
+
 
 @contextmanager
-def start_run(job: Job, paths: Sequence[Path], outputs: Sequence[Path], effort: Effort) -> Iterator[Run]:
+def start_run(
+    job: Job, paths: Sequence[Path], outputs: Sequence[Path], resources: Resources
+) -> Iterator[Run]:
     """Lock the journal of the first output, check that the outputs are ours to write, and list the files."""
     check_exist(paths)
+    if len({output.name for output in outputs}) < len(outputs):
+        raise DataError("two outputs have the same name")
     location = journal_path(outputs[0]) if outputs else None
     if location is None or not location.exists():
         for output in outputs:
@@ -74,50 +89,27 @@ def start_run(job: Job, paths: Sequence[Path], outputs: Sequence[Path], effort: 
     with open_journal(location) as journal:
         for output in outputs:
             check_ours(output, journal)
-        if outputs:
-            _adopt(journal, job, paths, outputs[0])
-        with _crew(job, paths, effort) as crew:
+        resumed = bool(outputs) and adopt(journal, job, paths, outputs[0])
+        with _executor(job, paths, resources) as executor:
             own = {
                 str(absolute(path))
                 for path in (*outputs, *([location, Path(f"{location}-wal")] if location else []))
             }
-            files = (file for file in find_files(paths) if file.path not in own)
+            listing = Listing(paths)
+            files = (file for file in listing if file.path not in own)
             if not journal.list_files(_bar("Listing", " files", iterable=files)):
-                raise DataError(f"found no files in {', '.join(map(str, paths))}")
-            yield Run(journal, crew)
+                but = f" but radvqa's own export {min(listing.exports)}" if listing.exports else ""
+                raise DataError(f"found no files in {', '.join(map(str, paths))}{but}")
+            yield Run(journal, executor, resumed, sorted(listing.exports))
 
 
-def _adopt(journal: Journal, job: Job, paths: Sequence[Path], out: Path) -> None:
-    """Refuse a journal whose work this run would spoil or throw away."""
-    settings = json.loads(json.dumps({"command": job.needs, **asdict(job), "model": job.fingerprint}))
-    del settings["fingerprint"]
-    roots = {str(absolute(path)) for path in paths}
-    before = journal.note("settings") or settings
-    changed = [f"{name.replace('_', '-')} {was}" for name, was in before.items() if settings.get(name) != was]
-    dropped = [
-        root
-        for root in journal.note("roots") or ()
-        if roots.isdisjoint([root, *map(str, Path(root).parents)]) and os.path.lexists(root)
-    ]
-    # Someone who has deleted a finished output wants a new one.
-    wanted = out.exists() or (not journal.note("finished") and journal.count_results()[0])
-    if wanted and (changed or dropped):
-        difference = f"with {changed[0]}" if changed else f"on {dropped[0]}"
-        raise DataError(
-            f"{out} belongs to a run {difference}; choose another --out, or delete it and {journal_path(out)}"
-        )
-    if changed:
-        journal.forget_files()
-    for name, value in (("settings", settings), ("roots", sorted(roots)), ("finished", False)):
-        journal.set_note(name, value)
+def _executor(job: Job, paths: Sequence[Path], resources: Resources) -> AbstractContextManager[Executor]:
+    if resources.scheduler is None:
+        return LocalExecutor(job, resources.timeout, resources.workers)
+    from radvqa.batch.cluster import DaskExecutor
 
-
-def _crew(job: Job, paths: Sequence[Path], effort: Effort) -> AbstractContextManager[Crew]:
-    if effort.scheduler is None:
-        return Cores(job, effort.timeout, effort.workers)
-    from radvqa.batch.cluster import Cluster
-
-    return Cluster(job, effort.timeout, effort.scheduler, str(absolute(paths[0])))
+    first = absolute(paths[0])
+    return DaskExecutor(job, resources.timeout, resources.scheduler, str(zips.enclosing_zip(first) or first))
 
 
 def _bar(stage: str, unit: str, **options: Any) -> "tqdm[Any]":

@@ -1,24 +1,55 @@
 """What a run does to each image. A job is pickled and sent to every worker process."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any, ClassVar, Protocol, TypeAlias
 
 from radvqa.images import Scan, Window
 from radvqa.manifest import Manifest
-from radvqa.protocols import Ability
+from radvqa.protocols import Ability, VqaModel
 
-Row: TypeAlias = dict[str, Any]
+# One row of an output, by column.
+Cells: TypeAlias = dict[str, Any]
 
 
-class Bench(Protocol):
+@dataclass
+class Unit:
+    """One file, or a series in spatial order. A file that fails moves from `paths` to `errors`."""
+
+    key: bytes
+    paths: list[str]
+    # What the headers of all its files say, as in `survey.Place`.
+    series_key: str | None = None
+    may_identify: bool = False
+    repeats: int = 1
+
+    value: Any = None
+    errors: dict[str, str] = field(default_factory=dict)
+    deaths: int = 0
+
+    @property
+    def middle(self) -> str:
+        """The file that stands for a series in every output."""
+        return self.paths[len(self.paths) // 2]
+
+    def fail(self, path: str | None, error: str) -> None:
+        """With no file to blame, the whole unit fails."""
+        if path is None:
+            self.errors[self.middle] = f"the model failed: {error}"
+            self.paths = []
+        else:
+            self.errors[path] = error
+            self.paths.remove(path)
+
+
+class WorkerContext(Protocol):
     """What a step has at hand in a worker process."""
 
     job: "Job"
-    model: Any
+    model: VqaModel
 
     def reading(self, path: str) -> AbstractContextManager[None]:
         """A context in which a crash, a hang or an ImageError is put down to `path`."""
@@ -26,8 +57,8 @@ class Bench(Protocol):
     def read(self, path: str, slice: int | None = None) -> Scan: ...
 
 
-# Takes the files of one unit (a file, or a series in spatial order), and returns something that pickles.
-Step: TypeAlias = Callable[[Bench, Sequence[str]], Any]
+# Returns something that pickles, which becomes the unit's `value`.
+Step: TypeAlias = Callable[[WorkerContext, Unit], Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +79,7 @@ class Job(ABC):
     window: Window | None = None
 
     @abstractmethod
-    def judge(self, bench: Bench, paths: Sequence[str]) -> Row:
+    def judge(self, worker: WorkerContext, unit: Unit) -> Cells:
         """The result for one unit. It must survive JSON."""
 
 
@@ -57,10 +88,5 @@ def fingerprint(manifest: Manifest) -> str:
     return f"{manifest.fingerprint} in radvqa {version('radvqa')}"
 
 
-def middle(paths: Sequence[str]) -> str:
-    """The file that stands for a series in every output."""
-    return paths[len(paths) // 2]
-
-
-def judge(bench: Bench, paths: Sequence[str]) -> Row:
-    return bench.job.judge(bench, paths)
+def judge(worker: WorkerContext, unit: Unit) -> Cells:
+    return worker.job.judge(worker, unit)

@@ -10,10 +10,9 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
-from radvqa.batch.job import Job, Step, middle
+from radvqa.batch.job import Job, Step, Unit
 from radvqa.batch.worker import pump
 from radvqa.errors import RadvqaError
 
@@ -30,26 +29,6 @@ _ONE_THREAD = dict.fromkeys(
 # For loading and running the model, which the user's limit on reading a file does not cover.
 _MODEL_SECONDS = 600
 _TRIES = 3
-
-
-@dataclass
-class Unit:
-    """One file, or a series in spatial order. A file that fails moves from `paths` to `errors`."""
-
-    key: bytes
-    paths: list[str]
-    value: Any = None
-    errors: dict[str, str] = field(default_factory=dict)
-    deaths: int = 0
-
-    def fail(self, path: str | None, error: str) -> None:
-        """With no file to blame, the whole unit fails."""
-        if path is None:
-            self.errors[middle(self.paths)] = f"the model failed: {error}"
-            self.paths = []
-        else:
-            self.errors[path] = error
-            self.paths.remove(path)
 
 
 class _LostError(Exception):
@@ -72,7 +51,7 @@ class _Worker:
         waiting = deque(units)
         while waiting:
             try:
-                self._send(step, [unit.paths for unit in waiting])
+                self._send(step, list(waiting))
                 for _ in range(len(waiting)):
                     kind, value = self._receive()
                     unit = waiting.popleft()
@@ -96,7 +75,7 @@ class _Worker:
         """An earlier file, or a lack of memory, can kill a process. The guilty kill a fresh one too."""
         if suspect := self._reading:
             try:
-                self._send(step, [[suspect]])
+                self._send(step, [Unit(unit.key, [suspect])])
                 self._receive()
             except _LostError as again:
                 if self._reading:
@@ -106,7 +85,7 @@ class _Worker:
         if unit.deaths == _TRIES:
             unit.fail(None, f"its process {loss}")
 
-    def _send(self, step: Step, units: list[list[str]]) -> None:
+    def _send(self, step: Step, units: list[Unit]) -> None:
         if self._process is None or self._process.poll() is not None:
             self._start()
         self._write((step, units))

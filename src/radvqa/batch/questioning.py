@@ -1,11 +1,11 @@
 """The job of `radvqa generate`: questions about each image, from any model that asks."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from radvqa.batch.job import Bench, Job, Row, middle
+from radvqa.batch.job import Cells, Job, Unit, WorkerContext
 from radvqa.batch.journal import Journal, Result
 from radvqa.known import Known
 from radvqa.pairs import ImageRef, PairRecord, image_ref, pair_lines, record_for
@@ -26,12 +26,14 @@ class GenerateJob(Job):
     category: str | None = None
     seed: int = 0
 
-    def judge(self, bench: Bench, paths: Sequence[str]) -> Row:
-        scan = bench.read(middle(paths))
-        image = image_ref(scan, middle(paths), axis=self.axis, window=self.window)
+    def judge(self, worker: WorkerContext, unit: Unit) -> Cells:
+        scan = worker.read(unit.middle)
+        labels = worker.model.label(scan) if Ability.LABEL in worker.model.abilities else None
+        image = image_ref(scan, unit.middle, axis=self.axis, window=self.window, labels=labels)
+        image = replace(image, may_identify=image.may_identify or unit.may_identify)
         # One seed for all would draw the same questions throughout a folder.
         seed = int(hashlib.sha256(f"{self.seed} {image.key}".encode()).hexdigest()[:7], 16)
-        pairs = bench.model.generate(scan, n=self.n, category=self.category, seed=seed)
+        pairs = worker.model.generate(scan, n=self.n, category=self.category, seed=seed) if self.n else []
         model = self.fingerprint.split()[0]
         return {
             "image": image.to_dict(),
@@ -54,7 +56,7 @@ def write_pairs_file(path: Path, journal: Journal, known: Known | None) -> None:
         file.writelines(pair_lines(records, path.parent))
 
 
-def pair_rows(journal: Journal, known: Known | None) -> Iterator[Row]:
+def pair_rows(journal: Journal, known: Known | None) -> Iterator[Cells]:
     for result in journal.results():
         if result.error:
             yield {"file": result.shown, "error": result.error}

@@ -7,12 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
-from radvqa.batch.job import Row
+from radvqa.batch.job import Cells
 from radvqa.errors import DataError
 from radvqa.tables import spreadsheet_safe
 
 Columns: TypeAlias = Mapping[str, type]
-Writer: TypeAlias = Callable[[Path, Columns, Iterable[Row]], None]
+Writer: TypeAlias = Callable[[Path, Columns, Iterable[Cells]], None]
 
 
 def writer_for(out: Path) -> Writer:
@@ -23,7 +23,7 @@ def writer_for(out: Path) -> Writer:
     return writers[out.suffix.lower()]
 
 
-def _write_csv(path: Path, columns: Columns, rows: Iterable[Row]) -> None:
+def _write_csv(path: Path, columns: Columns, rows: Iterable[Cells]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(columns)
@@ -32,12 +32,12 @@ def _write_csv(path: Path, columns: Columns, rows: Iterable[Row]) -> None:
             writer.writerow(spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in cells)
 
 
-def _write_jsonl(path: Path, columns: Columns, rows: Iterable[Row]) -> None:
+def _write_jsonl(path: Path, columns: Columns, rows: Iterable[Cells]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         file.writelines(json.dumps({name: row.get(name) for name in columns}) + "\n" for row in rows)
 
 
-def _write_parquet(path: Path, columns: Columns, rows: Iterable[Row]) -> None:
+def _write_parquet(path: Path, columns: Columns, rows: Iterable[Cells]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 

@@ -39,7 +39,7 @@ def pump(stream: IO[bytes], inbox: "queue.SimpleQueue[Any]", at_end: Callable[[]
     threading.Thread(target=move, daemon=True).start()
 
 
-class _Bench:
+class _Context:
     def __init__(self, job: Job, say: Callable[[str, Any], None]) -> None:
         self.job = job
         self.model = load(job.model, threads=1)
@@ -83,7 +83,7 @@ def main() -> None:
         outbox.flush()
 
     try:
-        bench = _Bench(inbox.get(), say)
+        context = _Context(inbox.get(), say)
     except Exception as error:
         say(
             "fatal",
@@ -96,9 +96,9 @@ def main() -> None:
             step, units = inbox.get(timeout=_IDLE_SECONDS)
         except queue.Empty:
             os._exit(0)
-        for paths in units:
+        for unit in units:
             try:
-                say("done", step(bench, paths))
+                say("done", step(context, unit))
             except ImageError as error:
                 say("failed", str(error).removeprefix(": "))
             except RadvqaError as error:

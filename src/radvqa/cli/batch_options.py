@@ -8,21 +8,29 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from radvqa.batch.engine import Effort, Run, start_run
+from radvqa.batch.engine import Resources, Run, start_run
 from radvqa.batch.job import Job, fingerprint
 from radvqa.cli.image_options import add_image_options
 from radvqa.manifest import BUNDLED, read_manifest
 
 SOME_FILES_FAILED = 3
+_NAMED = 3
 
 
 def add_batch_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files, folders or a DICOMDIR")
+    parser.add_argument(
+        "paths", nargs="+", type=Path, metavar="PATH", help="files, folders, zip files or a DICOMDIR"
+    )
     parser.add_argument(
         "--per-file", action="store_true", help="take each DICOM file alone, not as part of its series"
     )
     parser.add_argument(
         "--model", type=Path, metavar="DIR", help="a trained model (default: the bundled one)"
+    )
+    parser.add_argument(
+        "--drop-missing",
+        action="store_true",
+        help="on a rerun, drop the rows of a folder that has been emptied",
     )
     add_image_options(parser)
     group = parser.add_argument_group("where the work is done")
@@ -32,7 +40,7 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--timeout",
         type=seconds,
-        default=Effort.timeout,
+        default=Resources.timeout,
         metavar="SECONDS",
         help="the longest that reading one file may take (default: %(default)s)",
     )
@@ -54,6 +62,7 @@ def seconds(text: str) -> float:
 def running(
     args: argparse.Namespace, kind: type[Job], outputs: Sequence[Path], **options: Any
 ) -> Iterator[Run]:
+    """A run whose files are listed and surveyed."""
     job = kind(
         model=args.model and str(args.model.resolve()),
         fingerprint=fingerprint(read_manifest(args.model or BUNDLED)),
@@ -61,7 +70,9 @@ def running(
         **options,
     )
     try:
-        with start_run(job, args.paths, outputs, Effort(args.workers, args.scheduler, args.timeout)) as run:
+        resources = Resources(args.workers, args.scheduler, args.timeout)
+        with start_run(job, args.paths, outputs, resources) as run:
+            run.survey(args.drop_missing)
             yield run
     except KeyboardInterrupt:
         if outputs:
@@ -77,8 +88,14 @@ def conclude(run: Run, lines: Sequence[str], most_errors: int | None) -> int:
         tell(line)
     if run.kept:
         tell(f"Kept from an earlier run: {run.kept:,}")
-    if strays := journal.count_strays():
-        tell(f"Passed over, not images: {strays:,} ({', '.join(journal.strays(3))}{', ...' * (strays > 3)})")
+    if run.gone:
+        tell(f"Dropped, files that are gone since the last run: {run.gone:,}")
+    for what, count, names in (
+        ("not images", journal.count_strays(), journal.strays(_NAMED)),
+        ("radvqa's own exports", len(run.exports), run.exports[:_NAMED]),
+    ):
+        if count:
+            tell(f"Passed over, {what}: {count:,} ({', '.join(names)}{', ...' * (count > _NAMED)})")
     if errors:
         tell(f"Could not be read: {errors:,}")
         for result in islice(journal.results(only_errors=True), most_errors):

@@ -4,11 +4,13 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
+from radvqa.batch.engine import Run
 from radvqa.batch.journal import Journal
 from radvqa.batch.outputs import replacing
 from radvqa.batch.questioning import COLUMNS, GenerateJob, pair_rows, records_of, write_pairs_file
 from radvqa.batch.tables import writer_for
-from radvqa.cli.batch_options import add_batch_options, conclude, positive, printable, running, tell
+from radvqa.cli.batch_options import add_batch_options, conclude, printable, running, tell
+from radvqa.errors import DataError
 from radvqa.known import Known, read_known
 from radvqa.pairs import PairRecord
 from radvqa.results import CATEGORIES, percent
@@ -21,7 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PAIRS.jsonl",
         help="a pairs file for `export`, or a plain .csv or .parquet table (default: print the pairs)",
     )
-    parser.add_argument("-n", type=positive, default=5, help="questions for each image (default: 5)")
+    parser.add_argument(
+        "-n",
+        type=_count,
+        default=5,
+        help="questions for each image (default: 5); 0 for only those of --known",
+    )
     parser.add_argument("--category", type=str.lower, choices=CATEGORIES, help="ask only about this")
     parser.add_argument("--seed", type=int, default=0, help="another seed gives other questions (default: 0)")
     parser.add_argument("--known", type=Path, metavar="TABLE", help="your own table of files and diagnoses")
@@ -33,12 +40,9 @@ def run(args: argparse.Namespace) -> int:
     outputs = [args.out] if args.out else []
     with running(args, GenerateJob, outputs, n=args.n, category=args.category, seed=args.seed) as batch:
         journal = batch.journal
-        batch.survey()
-        known = args.known and read_known(args.known, journal.images())
+        known = _known(args, batch)
         # A finding may show in the slice that the table names, and not in the middle one of its series.
         journal.set_apart(known.diagnoses if known else ())
-        for name in known.unmatched if known else ():
-            tell(f"{args.known}: no image matches {name!r}")
         batch.judge()
         if args.out is None:
             _print_pairs(journal, known)
@@ -49,6 +53,31 @@ def run(args: argparse.Namespace) -> int:
                 else:
                     write(path, COLUMNS, pair_rows(journal, known))
         return conclude(batch, _summary(journal, known, args.out), most_errors=None)
+
+
+def _count(text: str) -> int:
+    if int(text) < 0:
+        raise argparse.ArgumentTypeError("must be 0 or more")
+    return int(text)
+
+
+def _known(args: argparse.Namespace, batch: Run) -> Known | None:
+    """The table of --known, or else the last run's, whose diagnoses a rerun must not drop."""
+    journal, table = batch.journal, args.known
+    if table is None and batch.resumed and (earlier := journal.note("known")):
+        table = Path(earlier)
+        if not table.exists():
+            raise DataError(
+                f"{args.out} has diagnoses from {table}, which is gone; give --known, or choose another --out"
+            )
+        tell(f"Using the last run's --known {table}")
+    if table is None and not args.n:
+        raise DataError("-n 0 gives only your own questions, so it needs --known")
+    known = table and read_known(table, journal.images())
+    journal.set_note("known", table and str(table.resolve()))
+    for name in known.unmatched if known else ():
+        tell(f"{table}: no image matches {name!r}")
+    return known
 
 
 def _print_pairs(journal: Journal, known: Known | None) -> None:

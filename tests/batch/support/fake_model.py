@@ -1,4 +1,4 @@
-"""A model that reads its answers off a picture's brightness, and a decoder that misbehaves by file name.
+"""A model that goes by a picture's brightness and size, and a decoder that misbehaves by file name.
 
 Every file that is decoded is logged in $FAKE_FOLDER/read. A file called gate* blocks while
 $FAKE_FOLDER/closed exists, and says so by writing its process's id into $FAKE_FOLDER/waiting.
@@ -16,7 +16,13 @@ import numpy as np
 from radvqa.protocols import Ability, VqaModel
 from radvqa.results import Answer, Cause, Labels, Pair
 
-SURE, UNSURE, PHOTO = 100, 30, 250
+# By the picture's height: region, part and structures.
+CHEST = ("chest", "chest", ("heart",))
+BODY = {
+    33: ("abdomen", "abdomen", ("liver", "spleen")),
+    34: ("pelvis", "pelvis", ("bladder",)),
+    35: ("head", "brain", ()),
+}
 
 
 def _sabotage(read_image):
@@ -65,6 +71,7 @@ class FakeModel(FakeAsker):
     calibrated = True
 
     def label_series(self, images):
+        images = list(images)
         brightness = np.mean([np.mean(image.picture) for image in images])
         cause = Cause.UNSURE if brightness < 50 else Cause.NOT_RADIOLOGY if brightness > 240 else None
 
@@ -72,8 +79,17 @@ class FakeModel(FakeAsker):
             return Answer(None if cause else guess, guess, float(brightness / 255), cause=cause)
 
         plane = "frontal" if images[0].picture.width > images[0].picture.height else "axial"
+        (region, part, structures), *others = {BODY.get(image.picture.height, CHEST) for image in images}
+        region, part = (Answer(None, name, 0.3) if others else answer(name) for name in (region, part))
         return Labels(
-            *map(answer, ("CT", plane, "chest", "lungs and mediastinum")), contrast=answer("with contrast")
+            answer("CT"),
+            answer(plane),
+            region,
+            answer("lungs and mediastinum"),
+            contrast=answer("with contrast"),
+            part=part,
+            window=answer("soft tissue window"),
+            structures=() if cause else tuple(map(answer, structures)),
         )
 
     def generate(self, image, n=5, category=None, seed=0):

@@ -6,7 +6,7 @@ import sys
 _users_dl = sys.modules.get("dl")
 sys.modules["dl"] = None  # type: ignore[assignment]
 try:
-    from pydicom import dcmread
+    from pydicom import datadict, dcmread, uid
 
     from radvqa.images.dicom.display import read_dicom
 finally:
@@ -14,4 +14,4 @@ finally:
     if _users_dl:
         sys.modules["dl"] = _users_dl
 
-__all__ = ["dcmread", "read_dicom"]
+__all__ = ["datadict", "dcmread", "read_dicom", "uid"]

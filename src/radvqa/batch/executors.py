@@ -1,19 +1,19 @@
-"""Who does the work: this machine's cores. `cluster.Cluster` is the other crew."""
+"""Where tasks run: on this machine's cores, or with `cluster.DaskExecutor`."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import Protocol, Self
 
-from radvqa.batch.job import Job, Step
-from radvqa.batch.pool import Pool, Unit
+from radvqa.batch.job import Job, Step, Unit
+from radvqa.batch.pool import Pool
 from radvqa.cores import usable_cores
 
 # Starting a worker takes about as long as this many chunks, so a small job is better left to one.
 _CHUNKS_PER_START = 4
 
 
-class Crew(Protocol):
+class Executor(Protocol):
     # How many images go into one task.
     chunk: int
 
@@ -23,7 +23,7 @@ class Crew(Protocol):
     def submit(self, step: Step, units: list[Unit]) -> Future[list[Unit]]: ...
 
 
-class Cores:
+class LocalExecutor:
     chunk = 8
 
     def __init__(self, job: Job, timeout: float, workers: int | None = None) -> None:
@@ -46,14 +46,16 @@ class Cores:
         self._threads.shutdown(cancel_futures=True)
 
 
-def share_out(crew: Crew, step: Step, units: Iterable[Unit], count: int, chunk: int) -> Iterator[list[Unit]]:
+def map_chunks(
+    executor: Executor, step: Step, units: Iterable[Unit], count: int, chunk: int
+) -> Iterator[list[Unit]]:
     """Yield chunks as they finish. At most two a worker are in flight, whatever the `count` of units."""
     source = iter(units)
     worth_it = 1 + count // (chunk * _CHUNKS_PER_START)
     flying: set[Future[list[Unit]]] = set()
     while True:
-        while len(flying) < min(2 * crew.size(), worth_it) and (some := list(islice(source, chunk))):
-            flying.add(crew.submit(step, some))
+        while len(flying) < min(2 * executor.size(), worth_it) and (some := list(islice(source, chunk))):
+            flying.add(executor.submit(step, some))
         if not flying:
             return
         # The time limit lets a cluster that has grown be filled.
