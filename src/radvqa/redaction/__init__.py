@@ -13,6 +13,9 @@ def find_text(image: Image.Image | Scan) -> tuple[Box, ...]:
     """A box for each line of text but lone side markers. Safe to call from several threads."""
     from radvqa.redaction.text import text_boxes  # RapidOCR and OpenCV load only when they are needed
 
+    if isinstance(image, Scan) and (turn := image.view.turn):
+        # Turning a slice the standard way up has mirrored or upended its text.
+        return tuple(map(turn.box, text_boxes(turn.inverse.picture(image.picture))))
     return text_boxes(_picture(image))
 
 

@@ -31,7 +31,7 @@ def detect(picture: Image.Image) -> list[tuple[Corners, float]]:
 def recognise(line: Image.Image) -> tuple[str, float]:
     """The text of one upright line, with a score."""
     read = _engine("Rec")(line)
-    return (read.txts[0], read.scores[0]) if read.txts else ("", 0.0)
+    return (read.txts[0], read.scores[0]) if read.txts and read.txts[0].strip() else ("", 0.0)
 
 
 @cache

@@ -83,7 +83,7 @@ def _read(strip: Image.Image) -> tuple[str, float]:
     if strip.height > 1.5 * strip.width:
         strip = strip.transpose(Image.Transpose.ROTATE_90)
     best = ocr.recognise(strip)
-    for turned in (strip.rotate(180), ImageOps.mirror(strip)):
+    for turned in (strip.rotate(180), ImageOps.mirror(strip), ImageOps.flip(strip)):
         if best[1] < _SURE_READING and strip.width > 1.5 * strip.height:
             best = max(best, ocr.recognise(turned), key=lambda reading: reading[1])
     return best
