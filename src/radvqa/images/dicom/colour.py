@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _CHROMINANCE_TO_RGB = np.array([[0, -0.344136, 1.772], [1.402, -0.714136, 0]], np.float32)
-_SAMPLE_SIDE = 64
+_SAMPLE_SIDE = 24
 _BAND_ROWS = 256
 
 

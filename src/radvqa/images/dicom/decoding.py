@@ -103,7 +103,7 @@ def _native_bytes(file: DicomFile, samples: int) -> float:
 
 
 def _native(file: DicomFile, pixels: PixelElement, index: int) -> NDArray[Any]:
-    options = _options(file) | {
+    options: dict[str, Any] = _options(file) | {
         "number_of_frames": file.frames,
         "planar_configuration": int(file.attributes.number("PlanarConfiguration") == 1),
         "pixel_keyword": pixels.keyword,
