@@ -171,7 +171,7 @@ def test_unreadable_images_are_named_and_the_run_can_be_repeated(rows, tmp_path,
 
 def test_it_writes_over_nothing_and_adapts_only_a_base(folder, adapted, tmp_path, capsys):
     table, out = folder / "cases.csv", tmp_path / "new"
-    assert "not empty" in refusal(capsys, table, "--out", adapted.folder)
+    assert "not empty" in refusal(capsys, table, "--out", adapted.folder, "--patient-column", "Case No")
     assert "already adapted" in refusal(capsys, table, "--out", out, "--base", adapted.folder)
     assert "one table" in refusal(capsys, table, table, "--out", out)
     write_manifest(tmp_path, "paper-vqa", {}, {})

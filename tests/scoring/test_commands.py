@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -96,6 +97,18 @@ def test_a_model_that_stored_no_grouping_is_tested_on_its_own_split(fake, report
     assert report("evaluate", "cases.csv")["questions"] == 2
     fake.manifest.trained_on["split_options"]["by_content"] = True
     assert main(["evaluate", "cases.csv"]) == 1
+
+
+def test_marks_and_copies_of_an_exported_image_folder(fake, report):
+    row = {"file_name": "2.png", "same_as": "1.png", "question": "Bright?", "answer": "yes", "split": "test"}
+    Path("metadata.jsonl").write_text(json.dumps(row) + "\n" + json.dumps(row | {"mark": [0.5, 0.25]}))
+    scores = report("evaluate", "metadata.jsonl")
+    assert scores["accuracy"] == 0.5
+    assert "1 such questions count as wrong" in scores["notes"][0]
+    fake.abilities |= {Ability.POINT}
+    fake.ask = lambda scan, question, style, at=None: Answer(None, str(at), 0)
+    report("evaluate", "metadata.jsonl", "--run", "run.txt")
+    assert Path("run.txt").read_text() == "1|None\n1|(0.5, 0.25)\n"
 
 
 def test_an_empty_guess_earns_no_bleu_for_no(fake, report):

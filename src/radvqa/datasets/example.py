@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radvqa.errors import DataError
+from radvqa.results import Point
 
 SPLITS = ("train", "validation", "test")
 
@@ -21,7 +22,7 @@ class Example:
     the dataset's own. `image_id` is the same wherever an image occurs ("synpic123"). `notes` are what the
     dataset says of the image beside its questions, such as its modality; `rewrites`, other wordings of the
     question. `group` is the patient, where known. `question_id` and `image_name` are as the dataset's own
-    table has them, where it does.
+    table has them, where it does. `mark` is the spot that the question is about.
     """
 
     image_id: str
@@ -36,6 +37,7 @@ class Example:
     group: str = ""
     question_id: str = ""
     image_name: str = ""
+    mark: Point | None = None
 
     @property
     def cluster(self) -> str:

@@ -10,7 +10,7 @@ from radvqa.datasets import parquet, splitting, vqa_rad
 from radvqa.datasets.columns import COLUMNS, check_answer_column, keys_and_aliases
 from radvqa.datasets.example import Dataset, Example, by_image
 from radvqa.errors import DataError
-from radvqa.results import DATASET_CATEGORIES
+from radvqa.results import DATASET_CATEGORIES, Point
 from radvqa.tables import Row, Table, tidy
 
 _ASKERS, _ANSWERERS = ("human", "user"), ("gpt", "assistant")
@@ -61,6 +61,10 @@ def _table(path: Path, shards: Sequence[Path], named: Mapping[str, str], extract
         for cells in (*table, table.headings):
             cells.update({role: cells.get(key, "") for role, key in moved.items()})
         table = Table(table, (pair for pair in table.headings.items() if pair[1]))
+    for row in table:
+        # An image folder has a file for each row, and says which are one picture.
+        if row.get("same_as") and not shards:
+            row[parquet.SOURCE_NAME], row["image"] = row["image"], row["same_as"]
     if shards and (names := table.among(COLUMNS["image"])):
         for row in table:
             row[parquet.SOURCE_NAME] = row.get(names[0], "")
@@ -173,7 +177,17 @@ def _example(row: Row, image_id: str, image: Path, question: str, answers: list[
         group=_clean(row.get("patient", "")).lower(),
         question_id=_clean(row.get("question_id", "")),
         image_name=_clean(row.get(parquet.SOURCE_NAME) or listed(row["image"])[0]),
+        mark=_mark(row.get("mark", "")),
     )
+
+
+def _mark(cell: str) -> Point | None:
+    """[x, y] as fractions. A column of that name may as well hold a student's marks."""
+    try:
+        x, y = map(float, listed(cell))
+    except ValueError:
+        return None
+    return (x, y) if 0 <= x <= 1 and 0 <= y <= 1 else None
 
 
 def _clean(text: str) -> str:

@@ -15,8 +15,8 @@ from radvqa.evaluation.report import Report, score_answers
 from radvqa.evaluation.runs import run_answer
 from radvqa.images import Scan, read_image
 from radvqa.metrics.challenge import is_correct
-from radvqa.protocols import REMOTE, VqaModel
-from radvqa.results import Answer
+from radvqa.protocols import REMOTE, Ability, VqaModel
+from radvqa.results import Answer, Cause
 
 _Result = TypeVar("_Result")
 
@@ -71,6 +71,8 @@ def evaluate(
         )
     if withhold_image:
         notes.append("The images were withheld from the model.")
+    elif Ability.POINT not in model.abilities and (marked := sum(bool(one.mark) for one in examples)):
+        notes.append(f"The model cannot be shown a marked spot, so {marked:,} such questions count as wrong.")
     if not model.calibrated:
         notes.append("The model is uncalibrated: none of its answers counts as confident.")
     return Evaluation(records, replace(report, notes=tuple(notes)), answered)
@@ -93,9 +95,9 @@ def answer_all(
     places = by_image(examples)
 
     def answer(image: Path) -> dict[int, Answer]:
-        ask = model.ask_withheld if withhold_image else partial(model.ask, (read or read_image)(image))
+        scan = None if withhold_image else (read or read_image)(image)
         try:
-            return {place: ask(examples[place].question, style=style) for place in places[image]}
+            return {place: _ask(model, scan, examples[place], style) for place in places[image]}
         except (QuestionError, ImageError) as error:
             raise type(error)(f"a question about {image}: {error}") from None
 
@@ -103,6 +105,16 @@ def answer_all(
     for found in for_each_image(model, answer, list(places), progress):
         answers |= found
     return [Record(example, answers[place]) for place, example in enumerate(examples)]
+
+
+def _ask(model: VqaModel, scan: Scan | None, example: Example, style: str | None) -> Answer:
+    if scan is None:
+        return model.ask_withheld(example.question, style=style)
+    if example.mark is None:
+        return model.ask(scan, example.question, style=style)
+    if Ability.POINT in model.abilities:
+        return model.ask(scan, example.question, style=style, at=example.mark)
+    return Answer(None, "", 0.0, reason=str(Ability.POINT.refusal()), cause=Cause.OUT_OF_SCOPE)
 
 
 def for_each_image(

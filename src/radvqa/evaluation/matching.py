@@ -39,14 +39,13 @@ class ImageNames:
     """Knows an image by its id, by any end of its path, or by a path that ends as its table names it."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
-        images = {example.image_id: example for example in examples}
-        self._ids = {field(image_id): image_id for image_id in images}
+        self._ids = {field(example.image_id): example.image_id for example in examples}
         self._ends: defaultdict[_Words, set[str]] = defaultdict(set)
         self._names: defaultdict[_Words, set[str]] = defaultdict(set)
-        for image_id, example in images.items():
-            name = _parts(example.image_name or example.image.name)
+        for image_id, image, named in {(one.image_id, one.image, one.image_name) for one in examples}:
+            name = _parts(named or image.name)
             self._names[name].add(image_id)
-            for parts in (_parts(example.image.as_posix()), name):
+            for parts in (_parts(image.as_posix()), name):
                 for start in range(len(parts)):
                     self._ends[parts[start:]].add(image_id)
 
