@@ -117,6 +117,10 @@ def test_chosen_tags_cost_no_new_run_and_stay_out_of_the_journal(site):
     assert site.decoded() == []
     assert b"SECRET" not in Path("t.jsonl.journal").read_bytes()
 
+    for options, kept in (([], True), (["--tags", ""], False)):
+        assert site.label("--out", "t.jsonl", *options) == 0
+        assert ("Thorax 2mm" in Path("t.jsonl").read_text()) == kept
+
 
 @pytest.mark.parametrize(
     ("tag", "message"),

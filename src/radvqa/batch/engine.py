@@ -66,6 +66,12 @@ class Run:
                 bar.update(len(units))
         journal.set_note("finished", True)
 
+    def carry_over(self, option: str, given: Any) -> Any:
+        """An option that adds to the output: as given, or else as the last run had it."""
+        value = self.journal.note(option) if given is None and self.resumed else given
+        self.journal.set_note(option, value)
+        return value
+
     def read_headers(self, stage: str, step: Step, files: Iterator[Unit], count: int) -> Iterator[list[Unit]]:
         with _bar(stage, " files", total=count) as bar:
             chunk = self.executor.chunk * _HEADERS_PER_IMAGE

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from radvqa.batch.coverage import covered, slice_ranges, spread
 from radvqa.batch.header_checks import BODY_FACTS, HEADER_FACTS, check_header
@@ -89,7 +90,9 @@ def describe(scans: Sequence[Scan], labels: Labels, slices: Sequence[Labels], re
     if labels.modality.cause == Cause.NOT_RADIOLOGY:
         note = NOT_RADIOLOGY
     answers: dict[str, Answer] = {fact: answer for fact in FACTS if (answer := getattr(labels, fact))}
-    withheld = {fact: replace(answers[fact], text=None) for fact in unclear if fact in answers}
+    withheld: dict[str, Any] = {
+        fact: replace(answers[fact], text=None) for fact in unclear if fact in answers
+    }
     cells: Cells = {"note": note, **check_header(scans, replace(labels, **withheld), slices)}
     for fact, answer in (answers | withheld).items():
         cells[fact] = answer.text or (covered(_sure(slices, fact)) if fact in BODY_FACTS else None)

@@ -63,18 +63,17 @@ def _count(text: str) -> int:
 
 def _known(args: argparse.Namespace, batch: Run) -> Known | None:
     """The table of --known, or else the last run's, whose diagnoses a rerun must not drop."""
-    journal, table = batch.journal, args.known
-    if table is None and batch.resumed and (earlier := journal.note("known")):
-        table = Path(earlier)
+    stored = batch.carry_over("known", args.known and str(args.known.resolve()))
+    table = args.known or (stored and Path(stored))
+    if table and not args.known:
         if not table.exists():
             raise DataError(
                 f"{args.out} has diagnoses from {table}, which is gone; give --known, or choose another --out"
             )
         tell(f"Using the last run's --known {table}")
-    if table is None and not args.n:
+    if not table and not args.n:
         raise DataError("-n 0 gives only your own questions, so it needs --known")
-    known = table and read_known(table, journal.images())
-    journal.set_note("known", table and str(table.resolve()))
+    known = read_known(table, batch.journal.images()) if table else None
     for name in known.unmatched if known else ():
         tell(f"{table}: no image matches {name!r}")
     return known

@@ -8,7 +8,7 @@ from radvqa.batch.outputs import replacing
 from radvqa.batch.report import count_labels, write_report
 from radvqa.batch.tables import writer_for
 from radvqa.batch.tags import ReadTags, tag_columns
-from radvqa.cli.batch_options import add_batch_options, conclude, running
+from radvqa.cli.batch_options import add_batch_options, conclude, running, tell
 from radvqa.errors import DataError
 
 
@@ -41,7 +41,10 @@ def run(args: argparse.Namespace) -> int:
         batch.judge()
         journal = batch.journal
         count = journal.count_results()[0]
-        if tags:
+        if keywords := batch.carry_over("tags", None if args.tags is None else list(tags)):
+            if not tags:
+                tags = tag_columns(keywords)
+                tell(f"Using the last run's --tags {','.join(tags)}")
             for units in batch.read_headers("Reading tags", ReadTags(tags), journal.result_files(), count):
                 journal.save_tags(units)
         with replacing(args.out, journal) as path:
