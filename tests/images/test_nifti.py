@@ -38,6 +38,7 @@ def test_the_picture_does_not_depend_on_how_the_volume_is_stored(order):
 
 def test_gzip_version_two_big_endian_and_time_series():
     series = np.stack([RAS, 255 - RAS], axis=-1)
+    assert read_image(nibabel.Nifti1Image(series, AFFINE).to_bytes()).view.volume_count == 2
     big_endian = nibabel.Nifti1Header(endianness=">")
     for data in (
         gzip.compress(nibabel.Nifti1Image(series, AFFINE).to_bytes()),

@@ -52,7 +52,7 @@ def read_nifti(file: BinaryIO, request: Request) -> Scan:
         stored = stored.swapaxes(0, 1)
     stored = stored[:: steps[1], :: steps[0]]
 
-    plane, view = None, View(index, count)
+    plane, view = None, View(index, count, volume_count=volume.count)
     if affine is not None:
         view = replace(view, axis=PLANES[_patient_order(affine)[0].index(through)], axes=AXES)
         if not _is_placeholder(affine):
@@ -151,6 +151,7 @@ class _Volume:
             raise ImageError("this is a CIFTI file, which holds values on a surface and no picture")
         whole_shape = self.header.get_data_shape()
         self.shape = (*whole_shape, 1, 1)[:3]
+        self.count = math.prod(whole_shape[3:])
         self.dtype = self.header.get_data_dtype()
         self._start = max(self.header.get_data_offset(), kind.single_vox_offset)
         self._end = self._start + math.prod(whole_shape) * self.dtype.itemsize

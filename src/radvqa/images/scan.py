@@ -54,6 +54,7 @@ class View:
 
     Windows are (centre, width). They and `value_range` are None for a colour picture, which takes no
     window. `axes` lists the directions in which a volume can be cut, and is empty for other images.
+    `volume_count` is the times, echoes or b-values in a NIfTI file, of which the first is read.
 
     `layout` is the lowest that gives this picture; store it with any box or mark. `turn` leads from the
     picture of layout 1 to this one, and is None where that was of other pixels.
@@ -67,6 +68,7 @@ class View:
     hounsfield: bool = False
     axis: str | None = None
     axes: tuple[str, ...] = ()
+    volume_count: int = 1
     layout: int = 1
     turn: Turn | None = Turn()  # noqa: RUF009 (frozen)
 

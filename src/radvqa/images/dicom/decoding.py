@@ -115,9 +115,8 @@ def _native(file: DicomFile, pixels: PixelElement, index: int) -> NDArray[Any]:
 
     def decoded(bits: int) -> NDArray[Any]:
         file.stream.seek(pixels.start)
-        return get_decoder(file.syntax).as_array(file.stream, index=index, **options | {"bits_stored": bits})[
-            0
-        ]
+        options["bits_stored"] = bits
+        return get_decoder(file.syntax).as_array(file.stream, index=index, **options)[0]
 
     # Old scanners put the values in a word's top bits. Newer files that say so seldom do.
     spare = int(file.attributes.number("HighBit") or 0) + 1 - file.bits_stored
