@@ -30,7 +30,10 @@ TAGS = {
         "BodyPartExamined",
         {
             **{part: part.upper() for part in ("chest", "knee", "hip", "shoulder", "elbow", "ankle", "hand")},
-            **{"brain": "HEAD", "neck": "NECK", "c-spine": "CSPINE", "l-spine": "LSPINE"},
+            "brain": "HEAD",
+            "neck": "NECK",
+            "c-spine": "CSPINE",
+            "l-spine": "LSPINE",
             **dict.fromkeys(("abdomen", "pelvis"), "ABDOMENPELVIS"),
         },
     ),
