@@ -90,9 +90,10 @@ def test_what_only_shares_a_series_uid_is_not_merged(site):
 def test_a_volume_is_judged_on_several_slices_unless_one_is_chosen(site):
     import nibabel
 
-    nibabel.save(nibabel.Nifti1Image(np.ones((16, 16, 48), np.uint8), np.eye(4)), site.file("head.nii.gz"))
+    nibabel.save(nibabel.Nifti1Image(np.ones((16, 16, 48, 2), np.uint8), np.eye(4)), site.file("head.nii.gz"))
     assert site.label() == 0
     assert [line.split()[1] for line in site.log("read")] == ["None", *map(str, range(1, 48, 3))]
+    assert site.rows()["head.nii.gz"]["note"] == "only the first of its volumes was judged"
     assert site.label("--slice", "2", "--out", "one.csv") == 0
     assert site.log("read") == ["head.nii.gz 2"]
 

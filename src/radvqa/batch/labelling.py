@@ -47,6 +47,7 @@ FILE_COLUMNS: dict[str, type] = {"file": str, "series_key": str, "slice": int, "
 
 NOT_RADIOLOGY = "not a radiology image"
 MIXED_PLANES = "its frames lie in different planes"
+FIRST_VOLUME = "only the first of its volumes was judged"
 REPEATS = "several images at each position: phases, echoes or copies"
 
 
@@ -81,6 +82,8 @@ class LabelJob(Job):
 def describe(scans: Sequence[Scan], labels: Labels, slices: Sequence[Labels], repeats: int = 1) -> Cells:
     """`labels` are those of the whole series, and `slices` those of each of `scans`."""
     note, unclear = None, []
+    if scans[0].view.volume_count > 1:
+        note = FIRST_VOLUME
     if repeats > 1:
         note = REPEATS
         unclear += [fact for fact in _ACQUISITION_FACTS if len(set().union(*_sure(slices, fact))) > 1]
