@@ -28,6 +28,8 @@ _SEPARATORS = (",", "\t", ";", "|")
 _SHEET_ROWS = 1_048_576
 # Leading apostrophes count too, or the guard could not be undone.
 _FORMULA = re.compile(r"'*\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_LITERAL = r'((?:"[^"]*"|\\.)*)'
+_PADDED = re.compile(f"{_LITERAL}(00+){_LITERAL}")
 
 Line = tuple[int, list[str]]
 _Item = TypeVar("_Item")
@@ -256,14 +258,24 @@ def _sheets(path: Path) -> dict[str, list[Line]]:
 def _sheet_lines(path: Path, sheet: Any) -> Iterator[Line]:
     sheet.reset_dimensions()  # Some writers state a wrong size, and openpyxl would trust it.
     count = 0
-    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+    for line, row in enumerate(sheet.iter_rows(), 1):
         if line > _SHEET_ROWS:
             raise ValueError(f"a row lies past row {_SHEET_ROWS:,}")
-        count += len(values)
+        count += len(row)
         _check_cells(path, count)
-        cells = [plain_cell(_text(value)) for value in values]
+        cells = [plain_cell(_shown(cell)) for cell in row]
         if any(cells):
             yield line, cells
+
+
+def _shown(cell: Any) -> str:
+    """A whole number has the zeros and literal text of its format, since 001 or IMG_001 can name a file."""
+    text = _text(cell.value)
+    padded = text.isdecimal() and cell.data_type == "n" and _PADDED.fullmatch(cell.number_format)
+    if not padded:
+        return text
+    before, after = (re.sub(r'"|\\(?=.)', "", literal) for literal in padded.group(1, 3))
+    return before + text.zfill(len(padded[2])) + after
 
 
 def _text(value: object) -> str:

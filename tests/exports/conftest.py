@@ -6,6 +6,7 @@ from PIL import Image
 
 from radvqa import Answer, Candidate, Cause, Pair, read_image
 from radvqa.cli.main import main
+from radvqa.known import read_known
 from radvqa.pairs import Status, records_for
 
 PAIRS = (
@@ -34,7 +35,8 @@ def new_records():
         path.parent.mkdir(parents=True, exist_ok=True)
         pixels = np.random.default_rng(seed).integers(100, 256, (6, 8), np.uint8)
         Image.fromarray(pixels).resize((80, 60), Image.Resampling.BICUBIC).save(path)
-        return records_for(read_image(path), path, pairs, model="f" * 16)
+        records = records_for(read_image(path), path, pairs, model="f" * 16)
+        return [replace(r, image=replace(r.image, text_boxes=())) for r in records]  # spares the search
 
     return make
 
@@ -64,3 +66,22 @@ def run_export(capsys):
         return status, printed.out + printed.err
 
     return run
+
+
+@pytest.fixture
+def case(with_image, tmp_path):
+    """A case of two images: a spotter, a plane, a follow-up question, and its diagnosis on both."""
+    pons = Answer("pons", "pons", 0.9, points=((0.3, 0.6),))
+    spotter = Pair("Which structure is marked?", "anatomy", pons, distractors=("medulla",), mark=(0.3, 0.6))
+    blank = Pair("Is there a fracture?", "abnormality")
+    (tmp_path / "known.csv").write_text(
+        "case,file,diagnosis,history,caption,explanation\n"
+        '"Doe, Jane",a,meningioma,Headache <1 week.,Axial.,Dural tail.\n"Doe, Jane",b,,,Coronal.,\n'
+    )
+    paths = [tmp_path / "a.png", tmp_path / "b.png"]
+    known, records = read_known(tmp_path / "known.csv", paths), []
+    for path, shade, pairs in zip(paths, (60, 90), ([spotter, PAIRS[0], blank], [blank]), strict=True):
+        Image.new("L", (300, 200), shade).save(path)
+        generated = records_for(read_image(path), path, pairs)
+        records += known.apply(with_image(generated, part="temporal bone", modality="MRI", text_boxes=()))
+    return [record.reviewed(Status.ACCEPTED, answer=record.answer or "a dural tail") for record in records]

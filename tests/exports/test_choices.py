@@ -3,23 +3,37 @@ from dataclasses import replace
 import pytest
 
 from radvqa.exports.choices import with_choices
-from radvqa.facts.vocabulary import VALUES
+from radvqa.ontology.concepts import CONCEPTS, lineage, of_kind
 from radvqa.pairs import Status
 
 
 @pytest.fixture
 def options(records):
-    return lambda **fields: next(with_choices([replace(records[0], **fields)]))[1]
+    def offered(answer="axial", **fields):
+        kind = next((c.kind for c in CONCEPTS.values() if c.text == answer), "plane")
+        category = {"plane": "plane", "region": "organ", "part": "organ"}.get(kind, "modality")
+        return next(with_choices([replace(records[0], answer=answer, **{"category": category} | fields)]))[1]
+
+    return offered
 
 
-def test_no_fact_gets_a_second_right_answer(options):
-    for value in VALUES.values():
-        same_axis = {other.text: other for other in VALUES.values() if other.axis == value.axis}
-        for distractors in ((), *((text,) for text in same_axis)):
-            offered = options(answer=value.text, distractors=distractors)
-            assert offered.count(value.text) == 1, value.name
-            for wrong in set(offered) & set(same_axis) - {value.text}:
-                assert not same_axis[wrong].leaves & value.leaves, (value.name, wrong)
+@pytest.mark.parametrize("kind", ["modality", "weighting", "contrast", "window", "plane", "region", "part"])
+def test_no_fact_gets_a_second_right_answer(options, kind):
+    by_text = {concept.text: concept for concept in of_kind(kind)}
+    for answer, concept in by_text.items():
+        for given in by_text:
+            offered = options(answer=answer, distractors=(given,))
+            assert offered.count(answer) == bool(offered)
+            for wrong in (by_text[text] for text in offered if text != answer):
+                assert wrong.id not in lineage(concept.id) + concept.confused_with
+                assert concept.id not in lineage(wrong.id)
+
+
+def test_a_spotter_keeps_its_neighbours_but_not_what_holds_it(options):
+    offered = options(
+        category="anatomy", answer="frontal lobe", distractors=("parietal lobe", "brain", "eye")
+    )
+    assert set(offered) == {"frontal lobe", "parietal lobe", "eye"}
 
 
 @pytest.mark.parametrize(
@@ -38,6 +52,7 @@ def test_wrong_options_are_of_the_same_kind(options):
     assert set(options(answer="CT")) == {"CT", "MRI", "X-ray", "mammography"}
     assert set(options(answer="with contrast")) == {"with contrast", "without contrast"}
     assert options(answer="No") == ("Yes", "No")
+    assert options(answer="No.") == ("Yes.", "No.")
 
 
 @pytest.mark.parametrize(
@@ -65,5 +80,13 @@ def test_a_rewritten_question_gets_no_guessed_options(records):
     assert next(with_choices([rewritten]))[1] == ()
 
 
-def test_typed_diagnoses_are_wrong_options_for_each_other(accepted):
-    assert set(list(with_choices(accepted))[3][1]) == {"glioma", "abscess"}
+def test_typed_diagnoses_of_one_part_are_wrong_options_for_each_other(accepted, with_image):
+    assert "abscess" in list(with_choices(with_image(accepted, part="brain")))[3][1]
+    apart = with_image(accepted[:4], part="brain") + with_image(accepted[4:], part="knee")
+    assert "abscess" not in list(with_choices(apart))[3][1]
+
+
+def test_a_corrected_diagnosis_loses_the_options_that_it_makes_right(accepted):
+    record = replace(accepted[3], distractors=("bronchogenic carcinoma", "pneumonia"))
+    ((_, offered),) = with_choices([record.reviewed(Status.ACCEPTED, answer="lung cancer")])
+    assert ("bronchogenic carcinoma" in offered, "pneumonia" in offered, len(offered)) == (False, True, 4)

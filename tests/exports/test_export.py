@@ -10,12 +10,14 @@ from pathlib import Path
 import nibabel
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 from pydicom.data import get_testdata_file
 
 from radvqa import Answer, Pair, read_image
 from radvqa.errors import DataError
 from radvqa.exports import FORMATS, export, moodle
+from radvqa.exports.publishing import staging
+from radvqa.files import is_export
 from radvqa.pairs import Status, records_for, write_pairs
 
 SHARED = [name for name in FORMATS if name != "csv"]
@@ -213,3 +215,44 @@ def test_one_window_may_be_written_in_two_ways(tmp_path):
         for record in records_for(read_image(path, window=window), path, PLANE, window=window)
     ]
     assert export(records, "llava", tmp_path / "out").pairs == 2
+
+
+@pytest.fixture
+def named(tmp_path):
+    picture = Image.new("L", (320, 240), 70)
+    ImageDraw.Draw(picture).text((20, 20), "DOE, JANE 1234", 255, ImageFont.load_default(18))
+    picture.save(path := tmp_path / "named.png")
+    return [record.reviewed(Status.ACCEPTED) for record in records_for(read_image(path), path, PLANE)]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_burned_in_text_is_blacked_out(named, write, tmp_path, format):
+    assert "Blacked out text in 1 picture; --keep-text keeps it." in write(named, format).lines()
+    assert pixels(tmp_path / "out")[0].max() < 100
+
+
+def test_text_stays_on_request_or_where_a_person_removed_its_box(
+    named, with_image, write, run_export, tmp_path
+):
+    assert write(with_image(named, text_boxes=()), "llava").redacted == 0
+    assert pixels(tmp_path / "out")[0].max() == 255
+    write_pairs(
+        tmp_path / "p.jsonl", with_image(named, text_boxes=((0, 0, 1, 0.5),), blackout=((0, 0.9, 1, 1),))
+    )
+    assert run_export(tmp_path / "p.jsonl", "llava", tmp_path / "kept", "--keep-text")[0] == 0
+    assert (pixels(tmp_path / "kept")[0].max(), pixels(tmp_path / "kept")[0][-1].max()) == (255, 0)
+
+
+def test_a_file_managers_litter_does_not_block_the_next_export(accepted, write):
+    out = write(accepted, "imagefolder").out
+    for name in (".DS_Store", "train/.DS_Store", "train/Thumbs.db", "._README.md"):
+        (out / name).write_text("looked at")
+    assert write(accepted[:1], "imagefolder").pairs == 1
+    assert (is_export(out), is_export(out.parent)) == (True, False)
+
+
+def test_an_export_is_staged_with_ordinary_permissions(tmp_path):
+    """Windows keeps the permissions of the folder in which a file was made."""
+    (tmp_path / "plain").mkdir()
+    with staging(tmp_path / "out") as (stand_in, _):
+        assert stand_in.parent.parent.stat().st_mode == (tmp_path / "plain").stat().st_mode

@@ -4,19 +4,22 @@ import base64
 import io
 import json
 import os
-import shutil
 import sqlite3
 import subprocess
 import sys
 import zipfile
 from contextlib import closing
 from html import unescape
+from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from PIL import Image
 
-from radvqa.exports import export
+from radvqa.exports import FORMATS, export
+from radvqa.exports.arrow import with_arrow
+from radvqa.known import QUESTION
 from radvqa.pairs import Status
 
 MARKUP = 'Is <b>this</b> </script> ]]> {{x}} & <image> "é" plain?'
@@ -99,32 +102,89 @@ def test_moodle_xml(quiz, tmp_path):
     assert [answer.findtext("text") for answer in questions[2].findall("answer")] == ["T2-weighted", "FLAIR"]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on the PATH")
-def test_html_quiz_in_a_browser(quiz, tmp_path):
-    from playwright.sync_api import sync_playwright
+@pytest.fixture
+def teaching(case, tmp_path):
+    """The case's cards, exported."""
 
-    export(quiz, "html", tmp_path / "quiz.html", title="<i>Neuro</i>")
-    requests, errors = [], []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto((tmp_path / "quiz.html").as_uri())
-        assert page.inner_text("h1") == "<i>Neuro</i>"
-        assert page.evaluate("picture.decode().then(() => picture.naturalWidth)") == 80
-        for choice in ("coronal", "no", "FLAIR", "glioma", "abscess"):
-            page.get_by_role("button", name=choice, exact=True).click()
-            assert (page.inner_text("#verdict") == "Right.") == (choice != "coronal")
-            page.keyboard.press("Enter")
-        assert page.inner_text("#question") == MARKUP
-        page.get_by_text("Show the answer").click()
-        assert page.inner_text("#verdict").endswith("T2* <5 mm")
-        page.get_by_role("button", name="I had it").click()
-        assert page.inner_text("#score") == "5 of 6 right"
-        page.click("#missed")
-        assert (page.inner_text("#count"), page.inner_text("#question")) == (
-            "Question 1 of 1",
-            quiz[0].question,
+    def exported(format):
+        return export(case, format, tmp_path / f"quiz{FORMATS[format].suffix}", title="Neuro").out
+
+    return exported
+
+
+def arrow_pixels(content):
+    red, _, blue = np.moveaxis(np.array(Image.open(io.BytesIO(content)).convert("RGB"), int), 2, 0)
+    return np.argwhere(red - blue > 120)
+
+
+def test_anki_imports_the_deck_and_later_updates_it(case, teaching, tmp_path):
+    from anki.collection import Collection, ImportAnkiPackageOptions, ImportAnkiPackageRequest
+
+    collection = Collection(str(tmp_path / "student.anki2"))
+
+    def load():
+        options = ImportAnkiPackageOptions(update_notes="IMPORT_ANKI_PACKAGE_UPDATE_CONDITION_ALWAYS")
+        collection.import_anki_package(
+            ImportAnkiPackageRequest(package_path=str(teaching("anki")), options=options)
         )
-    assert not errors
-    assert [url for url in requests if not url.startswith("data:")] == [(tmp_path / "quiz.html").as_uri()]
+        return [collection.get_card(number) for number in collection.find_cards("deck:Neuro", order="c.due")]
+
+    spotter, plane, diagnosis, follow_up = load()
+    front, back = diagnosis.question(), diagnosis.answer()
+    assert front.index("Headache &lt;1 week.") < front.index(QUESTION)
+    assert ("Dural tail" in front, front.count("<img"), front.count("<li>")) == (False, 2, 4)
+    assert back.rindex("meningioma") < back.index("Axial.<br>Dural tail.<br>Coronal.")
+    assert "point to meningioma" in follow_up.question()
+    assert set(spotter.note().tags) == {"anatomy", "part::temporal-bone", "modality::MRI"}
+    check = collection.media.check()
+    assert not check.missing and not check.unused
+
+    def arrows(card):
+        names = collection.media.files_in_str(card.note().mid, card.note()["Picture"])
+        return [len(arrow_pixels(Path(collection.media.dir(), name).read_bytes())) > 0 for name in names]
+
+    assert [arrows(card) for card in (spotter, plane, diagnosis)] == [[True], [False], [False, False]]
+    case[0] = case[0].reviewed(Status.ACCEPTED, answer="midbrain")
+    again = load()
+    assert (len(again), again[0].id, again[0].note()["Answer"]) == (4, spotter.id, "midbrain")
+    collection.close()
+
+
+def test_moodle_has_the_case_and_its_arrow(teaching):
+    _, spotter, plane, diagnosis, _ = ElementTree.parse(teaching("moodle")).getroot()
+    page = diagnosis.findtext("questiontext/text")
+    assert page.index("Headache") < page.index(QUESTION)
+    assert (len(diagnosis.findall("questiontext/file")), "Dural" in page) == (2, False)
+    assert "Dural tail." in diagnosis.findtext("generalfeedback/text")
+    marked, plain = (
+        arrow_pixels(base64.b64decode(q.findtext("questiontext/file"))) for q in (spotter, plane)
+    )
+    assert len(plain) == 0 < len(marked)
+
+
+@pytest.mark.parametrize("mark", [(0.5, 0.5), (0, 0), (1, 0.4), (0.3, 0.99)])
+@pytest.mark.parametrize("shade", [0, 255])
+def test_the_arrow_ends_just_short_of_the_mark(mark, shade):
+    with_arrow(Image.new("L", (600, 400), shade), mark).save(saved := io.BytesIO(), "PNG")
+    distances = np.hypot(*(arrow_pixels(saved.getvalue()) - (mark[1] * 400, mark[0] * 600)).T)
+    assert 3 < distances.min() < 10
+    assert 65 < distances.max() < 75  # so all of it is within the picture
+
+
+def test_datasets_hold_marks_and_points_on_plain_pictures(teaching):
+    rows = [*map(json.loads, (teaching("imagefolder") / "train/metadata.jsonl").read_text().splitlines())]
+    assert [(row["mark"], row["points"]) for row in rows[:2]] == [([0.3, 0.6], [[0.3, 0.6]]), (None, [])]
+    assert len({row["file_name"] for row in rows}) == len(rows)  # or an old `datasets` drops some
+    assert (len({row["same_as"] for row in rows}), {row["case"] for row in rows}) == (2, {1})
+    folder = teaching("llava")
+    sample = json.loads((folder / "conversations.json").read_bytes())[0]
+    assert sample["conversations"][0]["value"].endswith("marked? The mark is at [0.300, 0.600].")
+    assert (sample["mark"], len(arrow_pixels((folder / sample["image"]).read_bytes()))) == ([0.3, 0.6], 0)
+
+
+@pytest.mark.parametrize("format", ["html", "moodle", "llava", "imagefolder"])
+def test_the_name_of_a_case_stays_at_home(teaching, format):
+    out = teaching(format)
+    assert not any(
+        b"doe, jane" in path.read_bytes() for path in (out, *out.rglob("*.json*")) if path.is_file()
+    )

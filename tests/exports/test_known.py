@@ -1,8 +1,14 @@
+from dataclasses import replace
+
+import openpyxl
 import pytest
 
 from radvqa import Answer, Pair
 from radvqa.errors import DataError
-from radvqa.known import QUESTION, may_be_same, read_known
+from radvqa.known import QUESTION, read_known
+from radvqa.known.wrong_options import Finding, Pool
+from radvqa.ontology import diagnoses
+from radvqa.ontology.concepts import of_kind
 
 
 @pytest.fixture
@@ -48,9 +54,42 @@ def test_two_diagnoses_for_one_image_are_an_error(known):
         known("file,diagnosis\nx,glioma\nx.png,cyst\n", "x.png")
 
 
+def test_an_xlsx_number_names_the_file_that_its_cell_shows(tmp_path):
+    book = openpyxl.Workbook()
+    for cells in (("file", "diagnosis"), (1, "glioma"), (1, "abscess"), (1, "cyst")):
+        book.active.append(cells)
+    book.active["A2"].number_format, book.active["A4"].number_format = "000", '"IMG_"0000'
+    book.save(tmp_path / "known.xlsx")
+    table = read_known(
+        tmp_path / "known.xlsx", [tmp_path / f"{name}.png" for name in ("1", "001", "IMG_0001")]
+    )
+    assert {path.stem: text for path, text in table.diagnoses.items()} == {
+        "001": "glioma", "1": "abscess", "IMG_0001": "cyst"
+    }  # fmt: skip
+
+
+@pytest.fixture
+def pairs_of(known, records, tmp_path):
+    """The pairs that a table adds, by file name. Images are given with their part and modality."""
+
+    def pairs(text, generated=(), **labels):
+        images = [
+            replace(
+                records[0].image, path=tmp_path / f"{name}.png", slice=place, part=part, modality=modality
+            )
+            for place, (name, (part, modality)) in enumerate(labels.items())
+        ]
+        table = known(text, *(image.path for image in images)).among(images)
+        return {image.path.stem: table.apply(generated, image) for image in images}
+
+    return pairs
+
+
+BRAIN_MRI, BRAIN_CT, KNEE, UNLABELLED = ("brain", "MRI"), ("brain", "CT"), ("knee", "MRI"), (None, None)
+
+
 def test_the_diagnosis_takes_the_place_of_the_generated_question(known, records):
-    rows = "file,diagnosis\nDoe_Jane,glioma\nb,low-grade glioma\nc,Abscess\nd,abscess\ne,infarct\n"
-    table = known(rows, "in/Doe_Jane.png", "in/Roe_Rick.jpg")
+    table = known("file,diagnosis\nDoe_Jane,glioma\n", "in/Doe_Jane.png", "in/Roe_Rick.jpg")
     *others, pair = table.apply(records[:4])
     assert others == records[:3]
     assert (pair.question, pair.answer, pair.answered_by, pair.status) == (
@@ -59,38 +98,111 @@ def test_the_diagnosis_takes_the_place_of_the_generated_question(known, records)
         "known",
         "accepted",
     )
-    assert sorted(pair.distractors) == ["Abscess", "infarct"]
     assert table.apply(records[4:]) == records[4:]
     assert table.apply([], records[0].image) == [pair]
 
 
-def test_a_diagnosis_answers_no_other_question(known, new_records, tmp_path):
-    questions = (
-        *("Where is the abnormality?", "Is there an abnormality?", "What is the size of the abnormality?"),
-        *(
-            "What is the abnormality in the left lung?",
-            "What organ is abnormal?",
-            "What is the pathology near?",
-        ),
+def test_wrong_options_come_from_the_differential_then_like_cases_then_the_list(pairs_of):
+    rows = (
+        'file,diagnosis,differential\na,Glioblastoma,"GBM, brain tumour, Tumefactive plaque (MS, ADEM)"\n'
+        "b,Pons oddity,\nc,astrocytoma,\nd,Vertex oddity,\ne,ACL tear,\n"
     )
-    pairs = [Pair(question, "abnormality", Answer(None, "?", 0.1)) for question in questions]
-    records = new_records(tmp_path / "x.png", pairs=pairs)
-    *others, added = known("file,diagnosis\nx,glioma\n", "x.png").apply(records)
-    assert others == records
-    assert (added.question, added.answer) == (QUESTION, "glioma")
+    pairs = pairs_of(rows, a=BRAIN_MRI, b=BRAIN_MRI, c=BRAIN_MRI, d=BRAIN_CT, e=KNEE)
+    own, alike, listed = pairs["a"][0].distractors
+    assert (own, alike) == ("Tumefactive plaque (MS, ADEM)", "Pons oddity")
+    assert listed.casefold() in map(str.casefold, diagnoses.listed_for("brain"))
+    assert listed[0].isupper()  # as the answer is
+    assert {text.casefold() for text in pairs["e"][0].distractors} <= {
+        text.casefold() for text in diagnoses.listed_for("knee")
+    } - {"anterior cruciate ligament tear", "segond fracture"}
+
+
+def test_without_labels_a_diagnosis_gives_its_own_part(pairs_of):
+    pairs = pairs_of("file,diagnosis\na,scaphoid fx\nb,meningioma\n", a=UNLABELLED, b=UNLABELLED)
+    assert len(pairs["a"][0].distractors) == 3
+    assert set(pairs["a"][0].distractors) <= set(diagnoses.listed_for("wrist"))
+
+
+def test_a_case_shares_what_is_written_once(pairs_of):
+    rows = (
+        "Case ID,Image,Dx,Clinical history,Caption,Teaching point,DDx\n"
+        "7,a,meningioma,Headache.,Axial.,Dural tail.,1. lymphoma; 2. abscess\n7,b,,,Coronal.,,\n8,c,,,,,\n"
+    )
+    pairs = pairs_of(rows, a=BRAIN_MRI, b=BRAIN_MRI, c=BRAIN_MRI)
+    (first,), (second,) = pairs["a"], pairs["b"]
+    assert (second.answer, second.history, second.case) == ("meningioma", "Headache.", "7")
+    assert (first.explanation, second.explanation) == ("Axial.\nDural tail.", "Coronal.\nDural tail.")
+    assert (second.distractors[:2], pairs["c"]) == (("lymphoma", "abscess"), [])
+
+
+@pytest.mark.parametrize("cell", ["a.png; b", '"a.png, b.png, gone.png"', "one"])
+def test_a_row_can_name_several_images(known, tmp_path, cell):
+    table = known(f"case,diagnosis\n{cell},glioma\nc,cyst\n", "one/a.png", "one/b.png", "two/c.png")
+    a, b, c = table.entries.values()
+    assert (a.case is not None, b.case, c.case, b.diagnosis) == (True, a.case, None, "glioma")
+    assert table.unmatched == (("gone.png",) if "gone" in cell else ())
+
+
+def test_columns_that_are_not_used_are_named(known):
+    table = known("file,diagnosis,Seen by,history,Empty\nx,cyst,AB,Pain,\n", "x.png")
+    assert table.unused_columns == ("Seen by",)
+    assert "'Seen by'" in table.notes()[0]
+
+
+def test_blank_questions_follow_the_diagnosis(pairs_of, new_records, tmp_path):
+    questions = ("Is there a pleural effusion?", "What is the size of the abnormality?")
+    blank = new_records(tmp_path / "x.png", pairs=[Pair(question, "abnormality") for question in questions])
+    rows = "file,diagnosis,case\na,scaphoid fracture,1\nb,,1\nc,Normal,\n"
+    pairs = pairs_of(rows, blank, a=UNLABELLED, b=UNLABELLED, c=UNLABELLED)
+    assert [(record.question, record.answer) for record in pairs["a"]] == [
+        (QUESTION, "scaphoid fracture"),
+        ("Which features of this image point to scaphoid fracture?", None),
+        ("How would you describe or classify this scaphoid fracture?", None),
+    ]
+    assert len(pairs["b"]) == len(pairs["c"]) == 1
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "same"),
+    ("one", "other"),
     [
-        ("Rib fractures", "fracture", True),
-        ("pneumonia with effusion", "pleural effusion", True),
-        ("Crohn's disease", "Crohn disease", True),
-        ("lung abscess", "lung cancer", False),
+        ("Rib fractures", "fracture"), ("pneumonia with effusion", "pleural effusion"),
+        ("Crohn's disease", "Crohn disease"), ("Crohns", "IBD"), ("bronchogenic carcinoma", "lung cancer"),
+        ("PE", "Pulmonary thromboembolism"), ("subdural haematoma", "intracranial bleed"),
+        ("Left acoustic neuroma", "vestibular schwannoma"), ("meningioma", "brain tumour"),
+        ("HCC", "liver cancer"), ("renal calculus", "nephrolithiasis"), ("M.S.", "multiple sclerosis"),
+        ("Erdheim-Chester disease", "ECD"), ("stroke", "left MCA infarction"), ("Kienb\u00f6ck", "AVN"),
+        ("torn ACL", "anterior cruciate ligament rupture"), ("oesophageal carcinoma", "esophageal cancer"),
     ],
-)
-def test_overlapping_diagnoses(one, other, same):
-    assert may_be_same(one, other) == may_be_same(other, one) == same
+)  # fmt: skip
+def test_other_names_for_one_diagnosis(one, other):
+    assert diagnoses.same_or_broader(one, other)
+    assert diagnoses.may_be_same(other, one)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("lung abscess", "lung cancer"), ("Colles fracture", "scaphoid fracture"),
+        ("left kidney", "right kidney"),
+        ("subdural hematoma", "epidural hematoma"), ("glioblastoma", "brain metastases"),
+        ("pneumothorax", "pneumonia"), ("enhancing", "non-enhancing"),
+    ],
+)  # fmt: skip
+def test_different_diagnoses(one, other):
+    assert not diagnoses.may_be_same(one, other)
+
+
+def test_in_doubt_only_a_teacher_may_offer_an_option():
+    assert diagnoses.may_be_same("chauffeur fracture", "Colles fracture")
+    assert not diagnoses.same_or_broader("chauffeur fracture", "Colles fracture")
+
+
+def test_every_listed_diagnosis_has_three_wrong_options_of_its_part():
+    for part in of_kind("part"):
+        listed = diagnoses.listed_for(part.name)
+        assert listed, part.name
+        for answer in listed:
+            assert len(Pool(()).wrong_options(Finding(answer, part.text), "")) == 3, (part.name, answer)
 
 
 def test_the_models_word_on_findings_waits_for_a_person(known, new_records, tmp_path):

@@ -1,4 +1,5 @@
 import csv
+import itertools
 import json
 import shutil
 from dataclasses import replace
@@ -11,6 +12,7 @@ from radvqa import Answer, Pair, read_image
 from radvqa.errors import DataError
 from radvqa.exports import export, read_review_sheet
 from radvqa.exports.choices import with_choices
+from radvqa.known import QUESTION
 from radvqa.pairs import Status, records_for
 
 
@@ -37,7 +39,10 @@ def saved(tmp_path):
 
 
 def essence(records):
-    return [(replace(r, model_answer=None, options=()), set(options)) for r, options in with_choices(records)]
+    return [
+        (replace(r, model_answer=None, options=()), set(options))
+        for r, options in with_choices(records)
+    ]
 
 
 def test_every_pair_reads_back_however_it_is_saved(records, with_image, rows_of, saved, tmp_path):
@@ -148,3 +153,62 @@ def test_the_sheet_never_calls_the_model_certain(tmp_path):
     pair = Pair("Which plane?", "plane", Answer("axial", "axial", 0.9999))
     export(records_for(read_image(path), path, [pair]), "csv", tmp_path / "sheet.csv")
     assert "The model is 99% sure." in (tmp_path / "sheet.csv").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def diagnosed(new_records, tmp_path):
+    """Three images, each with a plane and an accepted diagnosis."""
+    pairs = [Pair("Which plane?", "plane", Answer("axial", "axial", 0.9)), Pair(QUESTION, "abnormality")]
+    records = []
+    for seed, diagnosis in enumerate(("pneumonia", "abscess", "glioma")):
+        plane, blank = new_records(tmp_path / f"in/{seed}.png", seed, pairs)
+        records += [plane, blank.reviewed(Status.ACCEPTED, answer=diagnosis, history=f"{9 - seed} years old")]
+    return records
+
+
+@pytest.mark.parametrize("only_diagnoses", [False, True])
+def test_sorting_some_columns_never_moves_a_diagnosis(diagnosed, rows_of, saved, only_diagnoses):
+    rows = rows_of(diagnosed[1::2] if only_diagnoses else diagnosed)
+    columns, truth = list(rows[0]), {r.id: (r.answer, r.history) for r in diagnosed}
+    order = sorted(rows, key=lambda row: row["answer"])
+    refusals = 0
+    for start, end in itertools.combinations(range(len(columns) + 1), 2):
+        mixed = [
+            row | {name: other[name] for name in columns[start:end]}
+            for row, other in zip(rows, order, strict=True)
+        ]
+        try:
+            assert all((r.answer, r.history) == truth[r.id] for r in saved(mixed)), columns[start:end]
+        except DataError:
+            refusals += 1
+    assert refusals > 50
+    assert len(saved(order)) == len(rows)
+
+
+def test_two_diagnoses_are_swapped_only_on_purpose(diagnosed, rows_of, saved):
+    rows = rows_of(diagnosed)
+    rows[1]["answer"], rows[3]["answer"] = "abscess", "pneumonia"
+    with pytest.raises(DataError, match=r"line 3, 5: .*write corrected"):
+        saved(rows)
+    rows[1]["accept"] = rows[3]["accept"] = "Corrected"
+    assert [(r.answer, r.status) for r in saved(rows)[1:4:2]] == [
+        ("abscess", "accepted"),
+        ("pneumonia", "accepted"),
+    ]
+
+
+def test_corrections_that_happen_to_meet_are_no_sort(records, rows_of, saved):
+    records[4] = replace(records[4], answer="coronal", model_answer=None)
+    records[5] = replace(records[5], answer="yes", model_answer=None)
+    rows = rows_of(records)
+    answers = {0: "coronal", 4: "axial", 1: "yes", 5: "no"}
+    read = saved([row | {"answer": answers.get(place, row["answer"])} for place, row in enumerate(rows)])
+    assert {place: read[place].answer for place in answers} == answers
+
+
+def test_history_and_explanation_are_edited_in_the_sheet(diagnosed, rows_of, saved):
+    rows = rows_of(diagnosed)
+    rows[1] |= {"history": "", "explanation": "Lobar.\nAir bronchograms."}
+    _, first, _, second, *_ = saved(rows)
+    assert (first.history, first.explanation, first.status) == (None, "Lobar.\nAir bronchograms.", "accepted")
+    assert (second.history, second.extra) == ("8 years old", {})

@@ -43,7 +43,7 @@ def fields(records):
 def assert_boxes_are_where_they_were_drawn(pictures):
     """Each box hides the bright spot at the top left, or on the prone slice the place opposite the spot."""
     hidden = []
-    for picture in pictures:
+    for picture in {picture.tobytes(): picture for picture in pictures}.values():  # a file a question
         grey = np.array(picture.convert("L"))
         assert grey[34:46, 34:62].max() == 0
         hidden.append(grey[82:93, 82:93].max() < 200)

@@ -4,107 +4,136 @@ import random
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from radvqa.facts.vocabulary import VALUES, Value, primary_values
-from radvqa.known import asks_diagnosis, may_be_same, other_diagnoses
+from radvqa.known import asks_diagnosis
+from radvqa.known.wrong_options import WRONG_OPTIONS, Finding, Pool
+from radvqa.ontology.concepts import CONCEPTS, Concept, lineage, primary
+from radvqa.ontology.diagnoses import same_or_broader
 from radvqa.pairs import PairRecord, Status
+from radvqa.pairs.edits import same_words, yes_or_no
 
-WRONG_OPTIONS = 3
-
-# The vocabulary keeps these apart, but a student could defend either for one picture.
-_NEIGHBOURS = [
-    set(group.split())
-    for group in (
-        *("xray mammogram", "xray angiogram venogram fluoroscopy swallow upper-gi small-bowel enema"),
-        *("angiogram cta mra", "t2 flair", "t2 stir", "t2 t2star", "dwi adc"),
-        *("coronal frontal ap", "coronal frontal pa", "sagittal lateral", "oblique mlo"),
-        *("longitudinal sagittal", "longitudinal coronal"),
-        *("head neck", "neck spine", "chest spine", "chest breast", "chest abdomen", "abdomen pelvis spine"),
-        *("pelvis leg limb", "chest arm"),
-        *("brain face-neck", "face-neck spinal", "spinal musculoskeletal", "lungs heart vascular"),
-        *("gastrointestinal genitourinary", "brain vascular"),
-    )
+# The ontology keeps these apart, but a student could defend either for one picture.
+_DEFENSIBLE = [
+    {f"{kind}:{name}" for name in group.split()}
+    for kind, groups in {
+        "weighting": ("t2 flair", "t2 stir", "t2 t2star", "dwi adc"),
+        "contrast": ("iv oral",),
+        "region": (
+            "chest spine",
+            "chest breast",
+            "chest abdomen",
+            "abdomen pelvis spine",
+            "pelvis leg",
+            "chest arm",
+        ),
+        "organ": ("face-neck spine", "lungs vascular", "brain vascular"),
+    }.items()
+    for group in groups
 ]
 # Wrong options come from the same group first: "lateral" is a better one for "frontal" than "axial" is.
 _PROJECTIONS = {"frontal", "ap", "pa", "lateral", "oblique", "cc", "mlo"}
+# The kinds of concept that a question of each category asks for, the likeliest first.
+_KINDS = {
+    "modality": ("modality", "weighting", "contrast", "window", "fat"),
+    "plane": ("plane",),
+    "organ": ("region", "part", "organ"),
+}
 
 
 def with_choices(records: list[PairRecord]) -> Iterator[tuple[PairRecord, tuple[str, ...]]]:
     """Each pair with its options, the answer among them; or with none, where the answer must be typed."""
     checked = (r for r in records if r.status is Status.ACCEPTED and asks_diagnosis(r.question))
-    diagnoses = tuple({r.answer.casefold(): r.answer for r in checked if r.answer}.values())
+    pool = Pool(_finding(record, record.answer) for record in checked if record.answer)
     for record in records:
-        options = _options(record, record.answer, diagnoses) if record.answer else ()
+        options = _options(record, record.answer, pool) if record.answer else ()
         yield record, options if len(options) > 1 else ()
 
 
-def _options(record: PairRecord, answer: str, diagnoses: tuple[str, ...]) -> tuple[str, ...]:
-    if answer.casefold() in ("yes", "no"):
-        return tuple(
-            answer if word == answer.casefold() else _cased_like(word, answer) for word in ("yes", "no")
-        )
+def _options(record: PairRecord, answer: str, pool: Pool) -> tuple[str, ...]:
+    if said := yes_or_no(answer):
+        return tuple(answer if word == said else _written_like(word, answer) for word in ("yes", "no"))
     if record.options:
         options = _own_options(answer, record.options)
         if record.form == "choice":
             return options
+    elif asks_diagnosis(record.question):
+        seed = record.case or record.id
+        options = (answer, *pool.wrong_options(_finding(record, answer), seed, record.distractors))
     else:
-        wrong = record.distractors
-        if not wrong and asks_diagnosis(record.question):
-            wrong = other_diagnoses(answer, diagnoses, seed=record.id)
         # A question that a person rewrote may no longer be about the fact: several values could be right.
-        as_generated = record.model_answer is not None or record.answered_by == "model"
-        about_fact = as_generated and record.category in ("modality", "plane", "organ")
-        options = (answer, *_wrong_options(answer, wrong, about_fact))
-    return _shuffled(options, record.id)
+        as_generated = record.question_by == "model"
+        options = (answer, *_wrong_options(answer, record.distractors, record.category, as_generated))
+    options = _distinct(options)
+    return tuple(random.Random(record.id).sample(options, len(options)))
+
+
+def _finding(record: PairRecord, answer: str) -> Finding:
+    return Finding(answer, record.image.part, record.image.modality)
 
 
 def _own_options(answer: str, options: tuple[str, ...]) -> tuple[str, ...]:
     """Those that the question or a person names, with the answer in place of any that is right too."""
-    named = answer.casefold() in (option.casefold() for option in options)
+    named = any(same_words(option, answer) for option in options)
 
     def right(option: str) -> bool:
-        if _values(option) and _values(answer):
-            return any(one.leaves & other.leaves for one, other in _same_axis(answer, option))
-        return option.casefold() == answer.casefold() if named else may_be_same(option, answer)
+        if _concepts(option) and _concepts(answer):
+            return any(_nested(one, other) for one, other in _comparable(answer, option))
+        return same_words(option, answer) if named else same_or_broader(option, answer)
 
     return _distinct([*(answer if right(option) else option for option in options), answer])
 
 
 @lru_cache(4096)
-def _wrong_options(answer: str, given: tuple[str, ...], about_fact: bool) -> tuple[str, ...]:
-    candidates = list(given)
-    for value in _values(answer)[:1] if about_fact else ():
-        siblings = [sibling for sibling in primary_values(value.fact) if sibling.name != "other-sequence"]
-        siblings.sort(key=lambda sibling: (sibling.name in _PROJECTIONS) != (value.name in _PROJECTIONS))
+def _wrong_options(answer: str, given: tuple[str, ...], category: str, fill: bool) -> tuple[str, ...]:
+    candidates, kinds = list(given), _KINDS.get(category, ()) if fill else ()
+    for concept in [concept for kind in kinds for concept in _concepts(answer) if concept.kind == kind][:1]:
+        siblings = [sibling for sibling in primary(concept.kind) if sibling.name != "other"]
+        siblings.sort(key=lambda sibling: (sibling.name in _PROJECTIONS) != (concept.name in _PROJECTIONS))
         candidates += [sibling.text for sibling in siblings]
-    return _distinct(option for option in candidates if _surely_wrong(option, answer))[:WRONG_OPTIONS]
+    wrong = (option for option in candidates if _surely_wrong(option, answer, category))
+    return _distinct(wrong)[:WRONG_OPTIONS]
 
 
-def _surely_wrong(option: str, answer: str) -> bool:
-    if not (_values(option) and _values(answer)):
-        return not may_be_same(option, answer)
-    comparable = _same_axis(answer, option)
-    return bool(comparable) and not any(
-        one.leaves & other.leaves or any({one.name, other.name} <= group for group in _NEIGHBOURS)
-        for one, other in comparable
+def _surely_wrong(option: str, answer: str, category: str) -> bool:
+    if not (_concepts(option) and _concepts(answer)):
+        return not same_or_broader(option, answer)
+    comparable = _comparable(answer, option)
+    if category == "anatomy":
+        # An arrow's tip is in one structure only, and its neighbours are the options worth offering.
+        return not any(_nested(*both) for both in comparable)
+    return bool(comparable) and not any(_nested(*both) or _defensible(*both) for both in comparable)
+
+
+def _nested(one: Concept, other: Concept) -> bool:
+    return one.id in lineage(other.id) or other.id in lineage(one.id)
+
+
+def _defensible(one: Concept, other: Concept) -> bool:
+    return any(
+        ours in CONCEPTS[theirs].confused_with
+        or theirs in CONCEPTS[ours].confused_with
+        or any({ours, theirs} <= group for group in _DEFENSIBLE)
+        for ours in lineage(one.id)
+        for theirs in lineage(other.id)
+        if ours != theirs and CONCEPTS[ours].kind == CONCEPTS[theirs].kind == one.kind
     )
 
 
-def _same_axis(text: str, other_text: str) -> list[tuple[Value, Value]]:
-    return [(one, other) for one in _values(text) for other in _values(other_text) if one.axis == other.axis]
+def _comparable(text: str, other_text: str) -> list[tuple[Concept, Concept]]:
+    return [
+        (one, other) for one in _concepts(text) for other in _concepts(other_text) if one.kind == other.kind
+    ]
 
 
 @lru_cache(4096)
-def _values(text: str) -> list[Value]:
-    return [value for value in VALUES.values() if text.casefold() in (value.name, value.text.casefold())]
+def _concepts(text: str) -> list[Concept]:
+    return [c for c in CONCEPTS.values() if any(same_words(text, name) for name in (c.name, c.text))]
 
 
 def _distinct(options: Iterable[str]) -> tuple[str, ...]:
     return tuple({option.casefold(): option for option in options}.values())
 
 
-def _cased_like(word: str, model: str) -> str:
+def _written_like(word: str, model: str) -> str:
+    """With its capitals and its final stop."""
+    word += model[len(model.rstrip(".!? ")) :]
     return word.upper() if model.isupper() else word.title() if model.istitle() else word
-
-
-def _shuffled(options: tuple[str, ...], seed: str) -> tuple[str, ...]:
-    return tuple(random.Random(seed).sample(options, len(options)))

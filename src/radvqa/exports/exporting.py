@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -77,6 +77,10 @@ def export(
     else:
         records, left_out = select(records, INCLUDES[include or ("accepted" if kind.quiz else "confident")])
     needed = {record.image.key: images[record.image.key] for record in records}
+    marks = defaultdict(set)
+    for record in records:
+        if record.mark:
+            marks[record.image.key].add(record.mark)
 
     destination = located(os.path.abspath(out))  # noqa: PTH100 (Path.absolute keeps a final "..")
     try:
@@ -86,6 +90,7 @@ def export(
                 needed,
                 scratch / "pictures",
                 for_screen=kind.quiz or sheet,
+                marks=marks,
                 show_flagged=show_flagged,
                 keep_text=keep_text,
                 picture_of=picture_of,

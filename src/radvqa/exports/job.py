@@ -7,7 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from radvqa.exports.pictures import Pictures
-from radvqa.pairs import PairRecord, Status
+from radvqa.pairs import PairRecord
 
 NOTICE = "For research and teaching, not for diagnosis."
 
@@ -23,7 +23,9 @@ class Job:
     title: str
 
     def picture(self, record: PairRecord) -> str:
-        return self.pictures.names[record.image.key]
+        """The name of the pair's picture, which on a screen has its arrow."""
+        key = record.image.key
+        return self.pictures.marked.get((key, record.mark), self.pictures.names[key])
 
     def pictures_beside(self) -> Path:
         """Publish the pictures in a folder beside the output file."""
@@ -32,11 +34,6 @@ class Job:
 
 def folder_beside(file: Path) -> Path:
     return file.with_name(f"{file.stem}-pictures")
-
-
-def caveat(record: PairRecord) -> str:
-    """What a student should know about an answer."""
-    return "" if record.status is Status.ACCEPTED else "A model gave this answer, and nobody has checked it."
 
 
 def fill(template: str, out: Path, **values: object) -> None:

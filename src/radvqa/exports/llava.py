@@ -2,7 +2,7 @@
 
 import json
 
-from radvqa.exports.imagefolder import write_card
+from radvqa.exports.dataset import with_details, write_card
 from radvqa.exports.job import Job
 
 _IMAGE_TOKEN = "<image>"
@@ -16,17 +16,17 @@ def write(job: Job) -> None:
         path, images = job.out / "conversations.json", job.pictures.folder.rename(job.out / "images")
         write_card(job, job.out)
     with path.open("w", encoding="utf-8", newline="") as file:
-        for index, record in enumerate(job.records):
+        for index, (record, details) in enumerate(with_details(job)):
+            # A model trained on this sees the conversation alone, so that must say where the mark is.
+            where = " The mark is at [{:.3f}, {:.3f}].".format(*record.mark) if record.mark else ""
             sample = {
                 "id": record.id,
                 "image": f"{images.name}/{job.picture(record)}",
                 "conversations": [
-                    {"from": "human", "value": f"{_IMAGE_TOKEN}\n{_plain(record.question)}"},
+                    {"from": "human", "value": f"{_IMAGE_TOKEN}\n{_plain(record.question)}{where}"},
                     {"from": "gpt", "value": _plain(record.answer or "")},
                 ],
-                "category": record.category,
-                "status": record.status,
-                "answered_by": record.answered_by,
+                **details,
             }
             file.write((",\n" if index else "[\n") + json.dumps(sample))
         file.write("\n]\n")

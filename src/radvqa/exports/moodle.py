@@ -4,10 +4,9 @@ from base64 import b64encode
 from functools import lru_cache
 from html import escape
 
-from radvqa.exports.choices import with_choices
-from radvqa.exports.job import Job, caveat
+from radvqa.exports.cards import Card, cards_of, lines_html
+from radvqa.exports.job import Job
 from radvqa.exports.publishing import BLANK_SEAL
-from radvqa.pairs import PairRecord
 
 
 def write(job: Job) -> None:
@@ -18,17 +17,23 @@ def write(job: Job) -> None:
     with job.out.open("w", encoding="utf-8", newline="") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n<quiz>\n')
         file.write(f'<question type="category"><category>{category}</category></question>\n')
-        for number, (record, options) in enumerate(with_choices(job.records), 1):
-            picture = job.picture(record)
-            file.write(_question(number, record, options, picture, encoded(picture)))
+        for number, card in enumerate(cards_of(job), 1):
+            file.write(_question(number, card, {name: encoded(name) for name in card.pictures}))
         file.write("</quiz>\n" + BLANK_SEAL)
 
 
-def _question(number: int, record: PairRecord, options: tuple[str, ...], picture: str, encoded: str) -> str:
-    page = (
-        f'<p><img src="@@PLUGINFILE@@/{picture}" alt="Radiology image" style="max-width:100%"></p>'
-        f"<p>{escape(record.question)}</p>"
+def _question(number: int, card: Card, pictures: dict[str, str]) -> str:
+    record, options = card.record, card.options
+    page = "".join(
+        f'<p><img src="@@PLUGINFILE@@/{name}" alt="Radiology image" style="max-width:100%"></p>'
+        for name in pictures
     )
+    page += _paragraphs(card.history, record.question)
+    feedback = _paragraphs(card.explanation, card.caveat)
+    files = "".join(
+        f'<file name="{name}" path="/" encoding="base64">{data}</file>' for name, data in pictures.items()
+    )
+    tags = "".join(f"<tag>{_text(tag)}</tag>" for tag in (record.category, *card.labels.values()))
     if options:
         shuffle = "true" if record.form == "open" else "false"
         answers = f"<single>true</single><shuffleanswers>{shuffle}</shuffleanswers>\n"
@@ -44,11 +49,15 @@ def _question(number: int, record: PairRecord, options: tuple[str, ...], picture
         f'<question type="{"multichoice" if options else "shortanswer"}">\n'
         f"<name>{_text(f'{number:04} {record.question[:80]}')}</name>\n"
         f'<questiontext format="html">{_text(page)}\n'
-        f'<file name="{picture}" path="/" encoding="base64">{encoded}</file></questiontext>\n'
-        f'<generalfeedback format="html">{_text(caveat(record))}</generalfeedback>\n'
+        f"{files}</questiontext>\n"
+        f'<generalfeedback format="html">{_text(feedback)}</generalfeedback>\n'
         f"<defaultgrade>1</defaultgrade>\n{answers}"
-        f"<tags><tag>{_text(record.category)}</tag></tags>\n</question>\n"
+        f"<tags>{tags}</tags>\n</question>\n"
     )
+
+
+def _paragraphs(*texts: str) -> str:
+    return "".join(f"<p>{lines_html(text)}</p>" for text in texts if text)
 
 
 def _text(content: str) -> str:

@@ -8,6 +8,8 @@ import json
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -16,14 +18,18 @@ from typing import Any
 from radvqa.errors import DataError
 from radvqa.exports.choices import with_choices
 from radvqa.exports.job import Job, fill
+from radvqa.exports.partial_sort import CORRECTED, Cell, require_whole_rows
 from radvqa.pairs import ImageRef, PairRecord, Status, pair_id
+from radvqa.pairs.image import digest
 from radvqa.results import percent
 from radvqa.tables import MAX_BYTES, MAX_ROWS, Row, read_table, spreadsheet_safe, tidy
 
 COLUMNS = (
     *("id", "picture", "question", "answer", "accept", "wrong_options", "image_ok", "note"),
-    *("category", "file", "record"),
+    *("category", "file", "history", "explanation", "record"),
 )
+_NOTES = ("history", "explanation")
+_SHEET_FIELDS = ("wrong_options", "fingerprints")  # in the record cell, and no part of the pair
 _YES = ("yes", "y", "true", "1", "ok", "accept", "accepted")
 _NO = ("no", "n", "false", "0", "reject", "rejected")
 _ACCEPT = {Status.ACCEPTED: "yes", Status.REJECTED: "no"}
@@ -36,13 +42,15 @@ _CONVERTIBLE = re.compile(
 def write(job: Job) -> None:
     pictures = job.pictures_beside()
     names: dict[str, str] = {}
-    flagged = {record.image.key for record in job.records if record.image.may_identify}
-    for key in dict.fromkeys(record.image.key for record in job.records):
-        if key in job.pictures.names:
+    shown = []
+    for record in job.records:
+        if record.image.key in job.pictures.names and (picture := job.picture(record)) not in names:
             # With a part of the key in the name, an older sheet cannot point at the wrong picture.
-            names[key] = f"{len(names) + 1:04}-{key[:6]}.jpg"
-            (pictures / job.pictures.names[key]).rename(pictures / names[key])
-    shown = [(name, key in flagged) for key, name in names.items()]
+            names[picture] = name = f"{len(names) + 1:04}-{picture[:6]}.jpg"
+            (pictures / picture).rename(pictures / name)
+            shown.append((name, record.image.may_identify))
+    for unused in set(job.pictures.names.values()) - names.keys():
+        (pictures / unused).unlink()
     fill("contact_sheet.html", pictures / "index.html", sheet=job.out.name, pictures=shown)
 
     image_fields = lru_cache(1)(lambda image: image.to_dict(job.destination.parent))
@@ -54,12 +62,21 @@ def write(job: Job) -> None:
             key, image = record.image.key, image_fields(record.image)
             offered = options if record.form == "open" else ()
             wrong = " | ".join(option for option in offered if option != record.answer)
-            exported: dict[str, Any] = {**record.to_dict(image=image), "wrong_options": wrong}
+            picture = job.picture(record) if key in job.pictures.names else ""
+            notes = {name: getattr(record, name) or "" for name in _NOTES}
+            exported: dict[str, Any] = {
+                **record.to_dict(image=image),
+                **dict.fromkeys(_NOTES),  # twice over, they could pass the length that a cell can hold
+                "wrong_options": wrong,
+                "fingerprints": {
+                    name: _fingerprint(text) for name, text in (notes | {"picture": picture[:6]}).items()
+                },
+            }
             if exported["model_answer"]:
                 exported["model_answer"]["alternatives"] = ()
             cells = (
                 record.id,
-                f"{pictures.name}/{names[key]}" if key in names else "",
+                f"{pictures.name}/{names[picture]}" if picture else "",
                 _guard(record.question),
                 _guard(record.answer or ""),
                 _ACCEPT.get(record.status, ""),
@@ -67,7 +84,8 @@ def write(job: Job) -> None:
                 "yes" if record.image.accepted else "",
                 _note(record, job),
                 record.category,
-                image["path"] + ("" if record.image.slice is None else f" (slice {record.image.slice})"),
+                _file(image),
+                *map(_guard, notes.values()),
                 json.dumps(exported, separators=(",", ":")),
             )
             writer.writerow(map(spreadsheet_safe, cells))
@@ -85,18 +103,30 @@ def read_review_sheet(path: str | os.PathLike[str]) -> list[PairRecord]:
     last_image = None
     rows = read_table(path, required=("id", "question", "answer", "accept", "record"))
     copies = Counter(row["id"] for row in rows)
+    originals: list[tuple[PairRecord, dict[str, Any], Row]] = []
     for row in rows:
-        try:
+        with _naming(path, row):
             exported = _exported(row)
-            shared = records[-1].image if records and exported.get("image") == last_image else None
+            shared = originals[-1][0].image if originals and exported.get("image") == last_image else None
             last_image = exported.get("image")
-            fields = {name: value for name, value in exported.items() if name != "wrong_options"}
-            record = _edited(PairRecord.from_dict(fields, Path(path).parent, shared), exported, row)
-            image_ok = _decision(row, "image_ok")
-        except DataError as error:
-            raise DataError(f"{path}, line {row.line}: {error}") from None
+            fields = {name: value for name, value in exported.items() if name not in _SHEET_FIELDS}
+            originals.append((PairRecord.from_dict(fields, Path(path).parent, shared), exported, row))
+    require_whole_rows(
+        path,
+        (
+            cell
+            for record, exported, row in originals
+            if not _is_corrected(row)
+            for cell in _cells(record, row, exported)
+        ),
+    )
+    for original, exported, row in originals:
+        with _naming(path, row):
+            record, image_ok = _edited(original, exported, row), _decision(row, "image_ok")
         if copies[record.id] > 1 and record.question != exported["question"]:
-            record = replace(record, id=pair_id(record.image, record.question))  # a copied row, reworded
+            record = replace(
+                record, id=pair_id(record.image, record.question, record.mark)
+            )  # a copied row, reworded
         if image_ok is not None:
             verdicts.setdefault(record.image.key, set()).add(image_ok)
         elif record.image.accepted and "image_ok" in row:
@@ -113,13 +143,24 @@ def read_review_sheet(path: str | os.PathLike[str]) -> list[PairRecord]:
     return [r if decided(r.image) == r.image else replace(r, image=decided(r.image)) for r in records]
 
 
+@contextmanager
+def _naming(path: str | os.PathLike[str], row: Row) -> Iterator[None]:
+    try:
+        yield
+    except DataError as error:
+        raise DataError(f"{path}, line {row.line}: {error}") from None
+
+
 def _exported(row: Row) -> dict[str, Any]:
     if not row["record"]:
         raise DataError("the record cell is empty; to add a question, copy a whole row and reword the copy")
     try:
         exported: dict[str, Any] = json.loads(row["record"])
         same_pair = exported["id"] == row["id"]
-    except (ValueError, TypeError, KeyError, RecursionError):
+        exported["fingerprints"] = {
+            name: str(text) for name, text in exported.get("fingerprints", {}).items()
+        }
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         raise DataError("the record cell was changed; it must stay as it was exported") from None
     if not same_pair:
         raise DataError("the id and record cells are of different pairs; sort whole rows, and keep the ids")
@@ -127,7 +168,7 @@ def _exported(row: Row) -> dict[str, Any]:
 
 
 def _edited(record: PairRecord, exported: dict[str, Any], row: Row) -> PairRecord:
-    decision = _decision(row, "accept")
+    decision = True if _is_corrected(row) else _decision(row, "accept")
     if decision is not None:
         status = Status.ACCEPTED if decision else Status.REJECTED
     elif record.status in _ACCEPT:
@@ -135,19 +176,50 @@ def _edited(record: PairRecord, exported: dict[str, Any], row: Row) -> PairRecor
     else:
         status = record.status
     before = record.question, record.answer
-    record = record.reviewed(status, question=_unguard(row["question"]), answer=_unguard(row["answer"]))
-    if row.get("category", "").lower() not in ("", record.category):
-        record = replace(record, category=row["category"].lower())
+    edits = {name: _unguard(row[name]) for name in ("question", "answer", *_NOTES) if name in row}
+    record = record.reviewed(
+        status, category=row.get("category", "").lower(), wrong_options=None, mark=None, **edits
+    )
 
-    if "wrong_options" not in row or record.answer is None or record.form != "open":
+    if "wrong_options" not in row:
         return record
-    wrong = _options(_unguard(row["wrong_options"]))
-    if (record.question, record.answer) != before and wrong == _options(str(exported.get("wrong_options"))):
-        return record  # These were wrong for the old text only.
-    if not wrong and not exported.get("wrong_options"):
-        return record
+    wrong, offered = (
+        _options(_unguard(row["wrong_options"])),
+        _options(str(exported.get("wrong_options", ""))),
+    )
+    if wrong == offered and (not wrong or (record.question, record.answer) != before):
+        return record  # `reviewed` has kept those that still hold.
     # A quiz offers just the options that the person saw or wrote.
-    return replace(record, options=(record.answer, *wrong))
+    return record.reviewed(wrong_options=wrong)
+
+
+def _is_corrected(row: Row) -> bool:
+    return row["accept"].casefold() == CORRECTED
+
+
+def _cells(record: PairRecord, row: Row, exported: dict[str, Any]) -> Iterator[Cell]:
+    """The row's cells that can show a sort of only some columns."""
+    picture = re.search(r"-(\w{6})\.jpg$", row.get("picture", ""))
+    then = {name: _fingerprint(exported.get(name)) for name in ("question", "answer", "wrong_options")}
+    then |= {"file": _fingerprint(_file(exported["image"])), **exported["fingerprints"]}
+    now = {name: _fingerprint(_unguard(row[name])) for name in then if name in row}
+    if picture:
+        # Sheets of format 1 hold no fingerprints, and name a picture by its image's key.
+        then.setdefault("picture", _fingerprint(record.image.key[:6]))
+        now["picture"] = _fingerprint(picture[1])
+    for column in now:
+        # One of the model's few answers is often corrected to another, and so are its options.
+        common = column in ("answer", "wrong_options") and record.answered_by in ("model", None)
+        kind = ("yes/no" if record.form == "yes/no" else record.category) if common else None
+        yield Cell(row.line, column, then[column], now[column], kind)
+
+
+def _fingerprint(text: object) -> str:
+    return digest(tidy(str(text)))[:8] if text else ""
+
+
+def _file(image: dict[str, Any]) -> str:
+    return f"{image['path']}" + ("" if image.get("slice") is None else f" (slice {image['slice']})")
 
 
 def _options(cell: str) -> list[str]:

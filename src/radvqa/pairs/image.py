@@ -9,15 +9,13 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from radvqa.files import file_hash
 from radvqa.images import Scan, read_image
 from radvqa.pairs.rules import are_fractions, are_numbers, require, require_text
+from radvqa.results import Answer, Cause, Labels
 from radvqa.zips import exists
-
-if TYPE_CHECKING:
-    from radvqa.results import Labels
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the picture
 _SHA256 = re.compile("[0-9a-f]{64}")
@@ -150,10 +148,16 @@ def image_ref(
 
 
 def labelled(image: ImageRef, labels: Labels | None) -> ImageRef:
-    """The image with its body part and modality, where the model is sure of them."""
+    """The image with its body part and modality, where the model takes one for likelier than not."""
     if labels is None:
         return image
-    return replace(image, part=labels.part.text if labels.part else None, modality=labels.modality.text)
+    return replace(image, part=_likely(labels.part), modality=_likely(labels.modality))
+
+
+def _likely(label: Answer | None) -> str | None:
+    if label is None:
+        return None
+    return label.guess if label.cause is Cause.UNSURE and label.confidence > 0.5 else label.text
 
 
 def located(path: str | os.PathLike[str]) -> Path:

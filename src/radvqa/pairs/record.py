@@ -127,7 +127,7 @@ class PairRecord:
             record = self._edited(status, question, answer, spot)
         if wrong_options is not None and record.form == "open":
             wrong = [tidy(option) for option in wrong_options if option.strip()]
-            record = replace(record, options=(answer, *wrong) if answer else tuple(wrong), distractors=())
+            record = replace(record, options=(answer, *wrong) if answer else tuple(wrong))
         return replace(
             record,
             category=category or self.category,

@@ -1,0 +1,73 @@
+"""Wrong options for a diagnosis: of the same part of the body, and never another name for it."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from radvqa.ontology import diagnoses
+from radvqa.ontology.concepts import of_kind
+
+WRONG_OPTIONS = 3
+_CASES_TRIED = 12  # enough to find three, and a bound on the work for a large table
+_PART_NAMES = {text: part.name for part in of_kind("part") for text in (part.name, part.text)}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A diagnosis, with the labels of the image that shows it, where the model gave any."""
+
+    diagnosis: str
+    part: str | None = None
+    modality: str | None = None
+
+    @property
+    def part_name(self) -> str | None:
+        """Failing a label, the part under which the diagnosis is first listed."""
+        return _PART_NAMES.get(self.part or "") or next(iter(diagnoses.parts_of(self.diagnosis)), None)
+
+
+class Pool:
+    """The diagnoses of a set of cases, which lend each other wrong options."""
+
+    def __init__(self, findings: Iterable[Finding]) -> None:
+        alike: dict[tuple[str | None, str | None], dict[str, str]] = defaultdict(dict)
+        for finding in dict.fromkeys(findings):
+            spellings = alike[finding.part_name, finding.modality]
+            spellings.setdefault(finding.diagnosis.casefold(), finding.diagnosis)
+        self._alike = {key: sorted(spellings.values()) for key, spellings in alike.items()}
+
+    def wrong_options(self, finding: Finding, seed: str, given: Iterable[str] = ()) -> tuple[str, ...]:
+        """All that are `given`, such as a differential, then others up to three. The same for one seed."""
+        answer = finding.diagnosis
+        chosen = [option for option in given if not diagnoses.same_or_broader(option, answer)]
+        for option in self._candidates(finding, random.Random(seed)):
+            if len(chosen) >= WRONG_OPTIONS:
+                break
+            if not any(diagnoses.may_be_same(option, other) for other in (answer, *chosen)):
+                chosen.append(option)
+        return tuple(chosen)
+
+    def _candidates(self, finding: Finding, rng: random.Random) -> Iterator[str]:
+        part, answer = finding.part_name, finding.diagnosis
+        cases = self._alike.get((part, finding.modality), [])
+        yield from rng.sample(cases, min(len(cases), _CASES_TRIED))
+        # Those of the answer's own kind come first: a tumor among tumors is not found by elimination.
+        kinds = diagnoses.kinds(answer)
+        listed = diagnoses.listed_for(part) if part else []
+        for name in sorted(listed, key=lambda name: -len(kinds & diagnoses.kinds(name)) - 2 * rng.random()):
+            yield _written_like(name, answer)
+
+
+def _written_like(option: str, answer: str) -> str:
+    """With the answer's capitals, which would otherwise give it away."""
+    words = [word for word in answer.split() if len(word) > 4]
+    if words and answer.isupper():
+        return option.upper()
+    if words[1:] and all(word[0].isupper() for word in words):
+        return " ".join(word if word in ("of", "the") else _capital(word) for word in option.split())
+    return _capital(option) if answer[0].isupper() else option
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]
