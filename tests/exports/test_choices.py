@@ -24,7 +24,7 @@ def test_no_fact_gets_a_second_right_answer(options, kind):
         for given in by_text:
             offered = options(answer=answer, distractors=(given,))
             assert offered.count(answer) == bool(offered)
-            for wrong in (by_text[text] for text in offered if text != answer):
+            for wrong in (by_text[text] for text in (by_text.keys() - {answer}) & set(offered)):
                 assert wrong.id not in lineage(concept.id) + concept.confused_with
                 assert concept.id not in lineage(wrong.id)
 

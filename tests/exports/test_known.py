@@ -117,8 +117,9 @@ def test_wrong_options_come_from_the_differential_then_like_cases_then_the_list(
     } - {"anterior cruciate ligament tear", "segond fracture"}
 
 
-def test_without_labels_a_diagnosis_gives_its_own_part(pairs_of):
-    pairs = pairs_of("file,diagnosis\na,scaphoid fx\nb,meningioma\n", a=UNLABELLED, b=UNLABELLED)
+@pytest.mark.parametrize("labels", [UNLABELLED, ("upper limb", "X-ray")])
+def test_without_a_parts_label_a_diagnosis_gives_its_own(pairs_of, labels):
+    pairs = pairs_of("file,diagnosis\na,scaphoid fx\nb,meningioma\n", a=labels, b=UNLABELLED)
     assert len(pairs["a"][0].distractors) == 3
     assert set(pairs["a"][0].distractors) <= set(diagnoses.listed_for("wrist"))
 

@@ -39,10 +39,7 @@ def saved(tmp_path):
 
 
 def essence(records):
-    return [
-        (replace(r, model_answer=None, options=()), set(options))
-        for r, options in with_choices(records)
-    ]
+    return [(replace(r, model_answer=None, options=()), set(options)) for r, options in with_choices(records)]
 
 
 def test_every_pair_reads_back_however_it_is_saved(records, with_image, rows_of, saved, tmp_path):

@@ -41,6 +41,10 @@ class GenerateJob(Job):
         }
 
 
+def images_of(journal: Journal) -> Iterator[ImageRef]:
+    return (ImageRef.from_dict(result.value["image"]) for result in journal.results() if result.value)
+
+
 def records_of(result: Result, known: Known | None) -> list[PairRecord]:
     """Diagnoses are added here and not in the journal, so that a corrected table needs no new run."""
     if result.value is None:

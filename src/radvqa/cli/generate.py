@@ -7,7 +7,7 @@ from pathlib import Path
 from radvqa.batch.engine import Run
 from radvqa.batch.journal import Journal
 from radvqa.batch.outputs import replacing
-from radvqa.batch.questioning import COLUMNS, GenerateJob, pair_rows, records_of, write_pairs_file
+from radvqa.batch.questioning import COLUMNS, GenerateJob, images_of, pair_rows, records_of, write_pairs_file
 from radvqa.batch.tables import writer_for
 from radvqa.cli.batch_options import add_batch_options, conclude, printable, running, tell
 from radvqa.errors import DataError
@@ -44,6 +44,7 @@ def run(args: argparse.Namespace) -> int:
         # A finding may show in the slice that the table names, and not in the middle one of its series.
         journal.set_apart(known.diagnoses if known else ())
         batch.judge()
+        known = known and known.among(images_of(journal))
         if args.out is None:
             _print_pairs(journal, known)
         else:
@@ -74,8 +75,8 @@ def _known(args: argparse.Namespace, batch: Run) -> Known | None:
     if not table and not args.n:
         raise DataError("-n 0 gives only your own questions, so it needs --known")
     known = read_known(table, batch.journal.images()) if table else None
-    for name in known.unmatched if known else ():
-        tell(f"{table}: no image matches {name!r}")
+    for note in known.notes() if known else ():
+        tell(f"{table}: {note}")
     return known
 
 

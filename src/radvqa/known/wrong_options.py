@@ -4,13 +4,13 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from radvqa.ontology import diagnoses
-from radvqa.ontology.concepts import of_kind
+from radvqa.ontology.concepts import CONCEPTS, lineage, of_kind
 
 WRONG_OPTIONS = 3
 _CASES_TRIED = 12  # enough to find three, and a bound on the work for a large table
-_PART_NAMES = {text: part.name for part in of_kind("part") for text in (part.name, part.text)}
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,9 @@ class Finding:
 
     @property
     def part_name(self) -> str | None:
-        """Failing a label, the part under which the diagnosis is first listed."""
-        return _PART_NAMES.get(self.part or "") or next(iter(diagnoses.parts_of(self.diagnosis)), None)
+        """Where the label is a region or is missing, the part under which the diagnosis is listed decides."""
+        possible, listed = _parts_within(self.part), diagnoses.parts_of(self.diagnosis)
+        return next(iter([name for name in listed if name in possible] or possible or listed), None)
 
 
 class Pool:
@@ -57,6 +58,13 @@ class Pool:
         listed = diagnoses.listed_for(part) if part else []
         for name in sorted(listed, key=lambda name: -len(kinds & diagnoses.kinds(name)) - 2 * rng.random()):
             yield _written_like(name, answer)
+
+
+@lru_cache(256)
+def _parts_within(label: str | None) -> list[str]:
+    parts = of_kind("part")
+    within = [part.name for part in parts if any(CONCEPTS[above].text == label for above in lineage(part.id))]
+    return [part.name for part in parts if part.text == label] or within
 
 
 def _written_like(option: str, answer: str) -> str:

@@ -148,10 +148,11 @@ def image_ref(
 
 
 def labelled(image: ImageRef, labels: Labels | None) -> ImageRef:
-    """The image with its body part and modality, where the model takes one for likelier than not."""
+    """The image with its body part (or else region) and modality, where these are likelier than not."""
     if labels is None:
         return image
-    return replace(image, part=_likely(labels.part), modality=_likely(labels.modality))
+    part = _likely(labels.part) or _likely(labels.region)
+    return replace(image, part=part, modality=_likely(labels.modality))
 
 
 def _likely(label: Answer | None) -> str | None:
