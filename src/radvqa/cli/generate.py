@@ -101,7 +101,7 @@ def _summary(journal: Journal, known: Known | None, out: Path | None) -> list[st
         records = records_of(result, known)
         counts["pairs"] += len(records)
         counts["pairs that need a person to answer"] += sum(record.answer is None for record in records)
-        counts["images that the model had no question for"] += bool(result.value and not records)
+        counts["images with no question"] += bool(result.value and not records)
     head = (
         f"Pairs{f' in {out}' if out else ''}: {counts.pop('pairs'):,}; images: {journal.count_results()[0]:,}"
     )
