@@ -10,7 +10,7 @@ from radvqa.ontology import diagnoses
 from radvqa.ontology.concepts import CONCEPTS, lineage, of_kind
 
 WRONG_OPTIONS = 3
-_CASES_TRIED = 12  # enough to find three, and a bound on the work for a large table
+_CASES_TRIED = 30  # enough to find three, and a bound on the work for a large table
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,15 @@ class Pool:
 
     def _candidates(self, finding: Finding, rng: random.Random) -> Iterator[str]:
         part, answer = finding.part_name, finding.diagnosis
-        cases = self._alike.get((part, finding.modality), [])
-        yield from rng.sample(cases, min(len(cases), _CASES_TRIED))
-        # Those of the answer's own kind come first: a tumor among tumors is not found by elimination.
         kinds = diagnoses.kinds(answer)
-        listed = diagnoses.listed_for(part) if part else []
-        for name in sorted(listed, key=lambda name: -len(kinds & diagnoses.kinds(name)) - 2 * rng.random()):
+
+        def nearest_first(names: list[str]) -> list[str]:
+            """A tumor among tumors is not found by elimination."""
+            return sorted(names, key=lambda name: -len(kinds & diagnoses.kinds(name)) - 2 * rng.random())
+
+        cases = self._alike.get((part, finding.modality), [])
+        yield from nearest_first(rng.sample(cases, min(len(cases), _CASES_TRIED)))
+        for name in nearest_first(diagnoses.listed_for(part) if part else []):
             yield _written_like(name, answer)
 
 
