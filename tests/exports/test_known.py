@@ -153,10 +153,10 @@ def test_columns_that_are_not_used_are_named(known):
 def test_blank_questions_follow_the_diagnosis(pairs_of, new_records, tmp_path):
     questions = ("Is there a pleural effusion?", "What is the size of the abnormality?")
     blank = new_records(tmp_path / "x.png", pairs=[Pair(question, "abnormality") for question in questions])
-    rows = "file,diagnosis,case\na,scaphoid fracture,1\nb,,1\nc,Normal,\n"
+    rows = "file,diagnosis,case\na,Scaphoid fracture,1\nb,,1\nc,Normal,\n"
     pairs = pairs_of(rows, blank, a=UNLABELLED, b=UNLABELLED, c=UNLABELLED)
     assert [(record.question, record.answer) for record in pairs["a"]] == [
-        (QUESTION, "scaphoid fracture"),
+        (QUESTION, "Scaphoid fracture"),
         ("Which features of this image point to scaphoid fracture?", None),
         ("How would you describe or classify this scaphoid fracture?", None),
     ]
@@ -196,6 +196,12 @@ def test_different_diagnoses(one, other):
 def test_in_doubt_only_a_teacher_may_offer_an_option():
     assert diagnoses.may_be_same("chauffeur fracture", "Colles fracture")
     assert not diagnoses.same_or_broader("chauffeur fracture", "Colles fracture")
+
+
+def test_an_unlisted_answer_gets_no_listed_option_that_shares_its_words():
+    finding = Finding("sequestered disk fragment", "lumbar spine")
+    offered = {option for seed in range(40) for option in Pool(()).wrong_options(finding, str(seed))}
+    assert offered == set(diagnoses.listed_for("l-spine")) - {"disc herniation"}
 
 
 def test_every_listed_diagnosis_has_three_wrong_options_of_its_part():

@@ -59,8 +59,11 @@ class Pool:
 
         cases = self._alike.get((part, finding.modality), [])
         yield from nearest_first(rng.sample(cases, min(len(cases), _CASES_TRIED)))
+        unlisted = not diagnoses.parts_of(answer)
         for name in nearest_first(diagnoses.listed_for(part) if part else []):
-            yield _written_like(name, answer)
+            # The list cannot vouch that an answer which it lacks is not one of its own in other words.
+            if not (unlisted and diagnoses.share_a_word(name, answer)):
+                yield _written_like(name, answer)
 
 
 @lru_cache(256)

@@ -42,6 +42,10 @@ def parts_of(diagnosis: str) -> list[str]:
     return [part for name in sorted(_narrowest(diagnosis)) for part in _entries()[name].parts]
 
 
+def share_a_word(one: str, other: str) -> bool:
+    return bool(_words(one) & _words(other) - _filler())
+
+
 def follow_ups(diagnosis: str) -> list[str]:
     """Questions for a teacher to answer about a case of this diagnosis, the most telling first."""
     if is_normal(diagnosis):
@@ -50,7 +54,13 @@ def follow_ups(diagnosis: str) -> list[str]:
     special = [
         text for kind, texts in _DATA["questions"].items() if kind in kinds(diagnosis) for text in texts
     ]
-    return [text.format(diagnosis.rstrip(".")) for text in dict.fromkeys((first, *special, *general))]
+    # A table's capitals do not belong within a sentence, but an eponym's and an abbreviation's do.
+    common = {word for name in _entries() for word in name.split() if word.islower()}
+    words = (
+        word.lower() if word.istitle() and word.lower() in common else word for word in diagnosis.split()
+    )
+    name = " ".join(words).rstrip(".")
+    return [text.format(name) for text in dict.fromkeys((first, *special, *general))]
 
 
 def is_normal(diagnosis: str) -> bool:
