@@ -15,6 +15,11 @@ class Concept:
     People use those that it is `confused_with` loosely for it, so they are no ground for a confident "no".
     It means nothing on an image of which none of `applies_to` holds; an empty one allows all images.
     A structure's `tissue` is organ, bone, vessel or muscle, and its `side` left, right, midline or paired.
+
+    A synonym may name other concepts too, as "mass" does. `loose` names hold only where a question is about
+    its kind ("lung", of windows). `subtypes` are narrower, so seeing the concept is no "yes" to them. A
+    finding always lies in its `sites`, may be said to be in what it is `beside`, and may be nothing but a
+    structure that it `enlarges`.
     """
 
     id: str
@@ -28,6 +33,11 @@ class Concept:
     contrasts: tuple[str, ...] = ()
     tissue: str | None = None
     side: str | None = None
+    loose: tuple[str, ...] = ()
+    subtypes: tuple[str, ...] = ()
+    sites: tuple[str, ...] = ()
+    beside: tuple[str, ...] = ()
+    enlarges: str | None = None
 
     @property
     def kind(self) -> str:

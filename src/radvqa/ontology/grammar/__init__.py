@@ -1,0 +1,1 @@
+"""The parts of the grammar. `ontology.reading` and `ontology.writing` are its two doors."""

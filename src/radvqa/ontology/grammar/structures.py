@@ -1,0 +1,103 @@
+"""Questions about anatomy: what is in view, where it is, and what is at a point."""
+
+from dataclasses import replace
+
+from radvqa.ontology.concepts import CONCEPTS
+from radvqa.ontology.grammar.clause import Clause, opposite
+from radvqa.ontology.grammar.logic import Group, choice, groups_of, is_choice, yes_or_no
+from radvqa.ontology.grammar.mentions import Mention
+from radvqa.ontology.intent import OUT_OF_SCOPE, Intent, Term
+
+_TISSUES = ("organ", "bone", "vessel", "muscle")
+_IS_THIS = "(this|it) (is )?((not|either|except|in|the|a|side|class|marked|comma|what) )*anatomy "
+
+
+def _tissue(clause: Clause) -> str | None:
+    return next((value for value in clause.values("class") if value in _TISSUES), None)
+
+
+def asks_identity(clause: Clause) -> bool:
+    """Whether it asks what something is, and not whether it can be seen."""
+    if clause.has("marked") or clause.fits("(this|the|what) class .*anatomy "):
+        return not (clause.fits("what class .*shown ") and not clause.has("marked"))
+    if clause.has("shown", "have", "find") or clause.fits("what .*in "):
+        return False
+    located = clause.fits("anatomy .*(in|it) ") or any(token.text == "any" for token in clause.tokens)
+    return clause.fits(_IS_THIS) or not located
+
+
+def read_identity(clause: Clause) -> Intent:
+    things = clause.named("anatomy")
+    if clause.fits("side or (the )?side anatomy ") and len(things) == 1:
+        clause.take("side", "or", "marked", "class")
+        term = clause.term(things[0], things[0].token.of_kind("structure"))
+        sides = [replace(term, side=side) for side in ("left", "right")]
+        return clause.intent("at", "choice", sides) if term.concepts else clause.free("position")
+    if any(not mention.token.of_kind("structure") for mention in things):
+        return clause.free("anatomy")
+    clause.take("marked", "class", "find")
+    groups = _groups(clause, things)
+    if groups is None or any(group.joint == "and" and not group.negated for group in groups):
+        return clause.free("anatomy")
+    if is_choice(clause, groups):
+        return choice(clause, "at", groups, _tissue(clause))
+    return replace(yes_or_no(clause, "at", groups), tissue=_tissue(clause))
+
+
+def read_in_view(clause: Clause) -> Intent:
+    things = clause.named("anatomy")
+    of_patient = clause.has("have", "absent") and not clause.has("image", "technique", "this", "it", "shown")
+    if of_patient or clause.has("except") or clause.fits("have patient |patient have "):
+        return clause.free("anatomy")  # a spleen that is out of view may well be there
+    clause.take("find", "scanned")
+    picks = clause.has("what")
+    denied = clause.left_over("not", "absent") if picks else {}
+    clause.take_places(denied)
+    groups = _groups(clause, things)
+    if groups is None:
+        return clause.free("position")
+    if picks and is_choice(clause, groups):
+        clause.take("class")
+        intent = choice(clause, "in-view", groups)
+        return replace(intent, asked=tuple(map(opposite, intent.asked))) if len(denied) % 2 else intent
+    if len(groups) == 1 and clause.has("both") and not groups[0].terms[0].side:
+        if groups[0].negated:
+            return clause.free("count")
+        groups[0].terms = [replace(groups[0].terms[0], side=side) for side in ("left", "right")]
+    clause.take("both")
+    return yes_or_no(clause, "in-view", groups)
+
+
+def _groups(clause: Clause, things: list[Mention]) -> list[Group] | None:
+    """None where one thing is related to another, as in "the liver in the abdomen"."""
+    asked: list[tuple[Mention, Term]] = []
+    for mention in things:
+        concepts = mention.token.of_kind("structure", "part", "region")
+        if not concepts or (mention.side and not has_sides(mention)):
+            return None
+        asked.append((mention, clause.term(mention, concepts)))
+    groups = groups_of(clause, asked)
+    return groups if all(len(group.terms) == 1 for group in groups) else None
+
+
+def has_sides(mention: Mention) -> bool:
+    return any(CONCEPTS[concept].side == "paired" for concept in mention.token.of_kind("structure"))
+
+
+def read_open_structure(clause: Clause) -> Intent:
+    """Of "What is this?", "Which bone is marked?" and "Which organs are in view?"."""
+    nouns = list(clause.left_over("class").values())
+    several = clause.has("list") or any(noun.plural for noun in nouns)
+    if clause.tokens[-1].text in ("do", "for") or any(not mention.definite for mention in clause.mentions):
+        return clause.free("knowledge")  # "What does this organ do?", "What is a head CT?"
+    if len(nouns) > 1 or (several and clause.has("marked")):
+        return clause.free("anatomy")
+    clause.take("what", "class", "marked", "list", "find", "describe", "main")
+    if clause.has("marked") or (nouns and not several and (clause.pointed or not clause.has("shown"))):
+        clause.take("fact")
+        return clause.intent("at", "open", tissue=_tissue(clause))
+    if nouns or (clause.has("list") and not clause.has("describe")):
+        return clause.intent("list", "open", tissue=_tissue(clause))
+    if clause.has("patient") or not clause.has("this", "it", "image", "technique", "describe", "shown"):
+        return Intent(OUT_OF_SCOPE, "open")
+    return clause.intent("describe", "open")
