@@ -144,6 +144,14 @@ def test_a_row_can_name_several_images(known, tmp_path, cell):
     assert table.unmatched == (("gone.png",) if "gone" in cell else ())
 
 
+def test_a_placeholder_is_an_empty_cell(known):
+    table = known("file,diagnosis,case,history,ddx\nx,cyst,n/a,Pain,-\ny,cyst,N/A,?,None\n", "x.png", "y.png")
+    assert [(e.case, e.history, e.differential) for e in table.entries.values()] == [
+        (None, "Pain", ()),
+        (None, None, ()),
+    ]
+
+
 def test_columns_that_are_not_used_are_named(known):
     table = known("file,diagnosis,Seen by,history,Empty\nx,cyst,AB,Pain,\n", "x.png")
     assert table.unused_columns == ("Seen by",)

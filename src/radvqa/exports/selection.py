@@ -36,7 +36,7 @@ def merge_decisions(images: Iterable[ImageRef]) -> dict[str, ImageRef]:
     boxes: dict[object, set[Box]] = defaultdict(set)
     # Equal images can have two keys: a window of (40, 400) equals one of (40.0, 400.0).
     for _, image in dict.fromkeys((image.key, image) for image in images):
-        boxes[image.sha256, image.slice, image.axis].update(image.blackout)
+        boxes[image.sha256, image.slice, image.axis, image.layout].update(image.blackout)
         first = merged.setdefault(image.key, image)
         if first is not image:
             flagged, accepted = first.may_identify or image.may_identify, first.accepted and image.accepted
@@ -45,7 +45,7 @@ def merge_decisions(images: Iterable[ImageRef]) -> dict[str, ImageRef]:
                 text = tuple(dict.fromkeys(first.text_boxes + image.text_boxes))
             merged[image.key] = replace(first, may_identify=flagged, accepted=accepted, text_boxes=text)
     for key, image in merged.items():
-        if blackout := boxes[image.sha256, image.slice, image.axis]:
+        if blackout := boxes[image.sha256, image.slice, image.axis, image.layout]:
             merged[key] = replace(image, blackout=tuple(sorted(blackout)))
     return merged
 

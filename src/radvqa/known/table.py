@@ -39,6 +39,9 @@ _COLUMNS = {
         *("wrong_options", "distractors"),
     ),
 }
+_OPTIONAL = _COLUMNS.keys() - {"file", "diagnosis"}
+# Taken at its word, "n/a" would join unrelated images in one case, or be offered as a diagnosis.
+_PLACEHOLDER = re.compile(r"\W+|#?n/?a|nan|none|null|nil|unknown", re.IGNORECASE)
 _MOST_IN_FOLDER = 12  # more would be a series, of which the teacher should name the telling slices
 _MOST_DIFFERENTIAL = 7
 
@@ -54,6 +57,8 @@ def read_known(table: str | os.PathLike[str], images: Iterable[str | os.PathLike
     """
     index = _index(map(located, images))
     rows = read_table(table, required=("file", "diagnosis"), aliases=_COLUMNS)
+    for row in rows:
+        row.update({column: "" for column in _OPTIONAL if _PLACEHOLDER.fullmatch(row.get(column, ""))})
     _fill_cases(rows)
     entries: dict[Path, Entry] = {}
     unmatched: list[str] = []
