@@ -26,10 +26,10 @@ ROUND, WARM_UP = 20, 3
 
 
 @contextmanager
-def serving(model=None):
+def serving(model=None, token=""):
     """Runs `radvqa serve` with an empty database, and yields its process and port."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "radvqa", "serve", "--port", "0", "--token", ""]
+        command = [sys.executable, "-m", "radvqa", "serve", "--port", "0", "--token", token]
         command += ["--database", f"{folder}/reviews.sqlite", *(["--model", model] if model else [])]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:

@@ -24,7 +24,10 @@ def teaching(unpack):
 @pytest.fixture
 def start_server(teaching, unpack):
     model = radvqa.load(unpack("default"))
-    return lambda: TestClient(create_app(model, Database(teaching / "reviews.sqlite")), "http://127.0.0.1")
+    signed = {"Authorization": "Bearer token"}
+    return lambda: TestClient(
+        create_app(model, Database(teaching / "reviews.sqlite"), "token"), headers=signed
+    )
 
 
 def like(now, then):

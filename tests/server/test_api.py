@@ -2,12 +2,13 @@ import base64
 import io
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from radvqa.protocols import Ability
+from radvqa.protocols import Ability, VqaModel
 from radvqa.samples import samples
 from radvqa.server.errors import NotFoundError
 from radvqa.server.uploads import LIFETIME_SECONDS, Uploads
@@ -22,6 +23,7 @@ def test_ask_gives_the_fields_of_an_answer(client, data_url):
         "reason": None,
         "cause": None,
         "source": "pixels",
+        "points": [],
     }
 
 
@@ -36,6 +38,27 @@ def test_label_and_generate_take_wrapped_base64(client, png):
     assert client.post("/api/label", json={"image": image}).json()["plane"]["text"] == "grey 9"
     pairs = client.post("/api/generate", json={"image": image, "n": 2}).json()
     assert [pair["answer"]["text"] for pair in pairs] == ["grey 9", None]
+
+
+def test_points_go_in_and_come_out(anatomist, client, data_url):
+    def post(route, **fields):
+        return client.post(f"/api/{route}", json={"image": data_url(9), **fields}).json()
+
+    answer = post("ask", question="What is this?", at=[0.8, 0.6])
+    assert (answer["text"], answer["points"]) == ("spleen", [[0.8, 0.6]])
+    labels = post("label")
+    assert (labels["part"]["text"], labels["window"]) == ("abdomen", None)
+    assert [one["text"] for one in labels["structures"] + labels["findings"]] == ["liver", "spleen", "cyst"]
+    assert post("generate", category="anatomy")[0]["mark"] == [0.75, 0.5]
+    assert post("generate", level="advanced")[0]["category"] == "anatomy"
+    assert "'basic' or 'advanced'" in post("generate", level="expert")["error"]["message"]
+
+
+def test_only_samples_that_the_model_can_name_are_offered(serve, fake):
+    labels = fake.label(samples()[0].path)
+    declined = replace(labels, modality=labels.organ)
+    fake.label = lambda path: labels if path == samples()[1].path else declined
+    assert list(serve(fake).get("/api/info").json()["samples"]) == [samples()[1].name]
 
 
 def test_a_volume_is_uploaded_once_and_can_be_forgotten(client, volume):
@@ -81,6 +104,8 @@ def test_an_upload_never_reaches_the_disk(client, database, monkeypatch, tmp_pat
         ({"question": "x" * 501}, "500 characters"),
         ({"style": "klingon"}, "slake"),
         ({"slcie": 3}, "slcie"),
+        ({"at": [0.5, 1.5]}, "at.1"),
+        ({"at": [0.5]}, "at"),
         ({"slice": 3}, "slice"),
         ({"window": [0, -1]}, "width"),
         ({"image": None}, "image or image_id"),
@@ -133,8 +158,10 @@ def test_concurrent_clients_get_their_own_answers(client, data_url):
 
 
 def test_a_model_that_only_answers_says_so(serve, fake, data_url):
-    fake.abilities = frozenset({Ability.ASK})
-    client = serve(fake)
+    class Answering(VqaModel):
+        abilities, manifest = frozenset({Ability.ASK}), fake.manifest
+
+    client = serve(Answering())
     assert client.get("/api/info").json()["abilities"] == ["ask"]
     assert "cannot label" in client.post("/api/label", json={"image": data_url(1)}).json()["error"]["message"]
 

@@ -8,6 +8,11 @@ from radvqa.server.prompts import Prompt, parse_prompt
 
 
 @pytest.fixture
+def client(serve, fake):
+    return serve(fake, open_asking=True)
+
+
+@pytest.fixture
 def sdk(client):
     http = openai.DefaultHttpxClient(trust_env=False)
     with openai.OpenAI(

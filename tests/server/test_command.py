@@ -3,12 +3,16 @@
 import base64
 import re
 import shutil
+import signal
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
 
 from radvqa.cli.main import main
 from radvqa.images import read_image
@@ -29,9 +33,11 @@ def killed_afterwards(folder, *options):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
         try:
             greeting = server.stdout.readline()
-            address = re.search(r"http://127\.0\.0\.1:\d+", greeting)
+            address = re.search(r"(http://127\.0\.0\.1:\d+)/\?token=(\w+)", greeting)
             assert address, greeting
-            with httpx.Client(base_url=address[0], trust_env=False, timeout=60) as client:
+            signed = {"Authorization": f"Bearer {address[2]}"}
+            with httpx.Client(base_url=address[1], headers=signed, trust_env=False, timeout=60) as client:
+                client.process = server
                 yield client
         finally:
             server.kill()
@@ -88,18 +94,38 @@ def test_http_gives_what_the_library_gives(serve, model):
     assert client.post("/v1/chat/completions", json=chat).json()["choices"][0]["message"]["content"] == "B"
 
 
+def test_by_default_only_asking_is_open_and_a_stalled_upload_does_not_block_ctrl_c(tmp_path, stranger):
+    with killed_afterwards(tmp_path) as client:
+        with socket.create_connection(("127.0.0.1", client.base_url.port)) as stalled:
+            stalled.sendall(b"POST /api/images HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\nhalf")
+            assert stranger(client).get("/api/reviews").status_code == 401
+            assert stranger(client).get("/v1/models").status_code == 200
+            client.process.send_signal(signal.SIGINT)
+            assert stalled.recv(100) == b""  # hung up on, and not answered once it had timed out
+        assert client.process.wait(60) == 130
+    assert "Traceback" not in (tmp_path / "log").read_text()
+
+
 @pytest.mark.parametrize(
-    ("options", "cause"),
-    [
-        (["--host", "0.0.0.0"], "needs a token"),
-        (["--host", ""], "needs a token"),
-        (["--token", "short"], "16 or more"),
-    ],
+    ("options", "printed"), [(["--host", "0.0.0.0"], True), (["--token", "a-token-of-my-own"], False)]
 )
-def test_an_unsafe_start_is_refused(options, cause, capsys, monkeypatch):
-    monkeypatch.setattr("radvqa.server.app.listen", lambda *_: pytest.fail("it must not listen"))
-    assert main(["serve", *options]) == 1
-    assert cause in capsys.readouterr().err
+def test_another_host_or_your_own_token_guards_asking_too(
+    options, printed, fake, tmp_path, capsys, monkeypatch
+):
+    apps = []
+    monkeypatch.setattr("radvqa.load", lambda _: fake)
+    monkeypatch.setattr("radvqa.server.app.listen", lambda *_: socket.create_server(("127.0.0.1", 0)))
+    monkeypatch.setattr(
+        "radvqa.server.app.http_server", lambda app: SimpleNamespace(run=lambda _: apps.append(app))
+    )
+    assert main(["serve", "--database", str(tmp_path / "db"), *options]) == 0
+    assert ("token" in capsys.readouterr().out.splitlines()[0]) == printed
+    assert TestClient(apps[0], "http://127.0.0.1").get("/v1/models").status_code == 401
+
+
+def test_a_short_token_is_refused(capsys):
+    assert main(["serve", "--token", "short"]) == 1
+    assert "16 or more" in capsys.readouterr().err
 
 
 def test_a_busy_port_is_named(client, capsys):

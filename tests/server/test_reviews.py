@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 import pydicom
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from radvqa.errors import DataError
 from radvqa.exports import FORMATS, export, read_review_sheet
-from radvqa.images import read_image
-from radvqa.pairs import read_pairs, records_for, write_pairs
+from radvqa.pairs import read_pairs, write_pairs
 from radvqa.samples import samples
 from radvqa.server import reviews
 from radvqa.server.database import Database
 from radvqa.server.exporting import download
 from radvqa.server.intake import open_pairs_file
+from radvqa.server.pictures import Pictures
 from radvqa.server.reviews import Reviews
 from radvqa.server.studies import Studies
 
@@ -34,13 +34,8 @@ def decide_image(client, route, **fields):
 
 
 @pytest.fixture
-def pairs_file(tmp_path, png, fake):
-    records = []
-    for grey in (10, 20):
-        path = tmp_path / f"{grey}.png"
-        path.write_bytes(png(grey))
-        records += records_for(read_image(path), path, fake.generate(path))
-    write_pairs(tmp_path / "pairs.jsonl", records)
+def pairs_file(tmp_path, records):
+    write_pairs(tmp_path / "pairs.jsonl", records(10) + records(20))
     return tmp_path / "pairs.jsonl"
 
 
@@ -169,15 +164,17 @@ def test_a_bad_pairs_file_names_the_line_and_stores_nothing(client, pairs_file, 
 def test_a_pairs_file_on_the_command_line_resumes_and_names_changed_images(database, pairs_file, png):
     store, image = Reviews(database), pairs_file.with_name("20.png")
     image.write_bytes(png(21))
-    assert open_pairs_file(store, pairs_file) == [f"{image}: has changed since its questions were written"]
+    assert open_pairs_file(store, Pictures(database), pairs_file) == [
+        f"{image}: has changed since its questions were written"
+    ]
     image.write_bytes(png(20))
-    assert open_pairs_file(store, pairs_file) == []
+    assert open_pairs_file(store, Pictures(database), pairs_file) == []
     (summary,) = store.summaries()
     assert (summary["pairs"], store.read(summary["id"]).missing) == (6, [])
 
 
 @pytest.mark.parametrize(
-    ("pragma", "cause"), [("user_version = 2", "newer"), ("application_id = 0", "other program")]
+    ("pragma", "cause"), [("user_version = 3", "newer"), ("application_id = 0", "other program")]
 )
 def test_a_database_that_is_not_ours_to_change_is_refused(database, pragma, cause):
     with closing(sqlite3.connect(database.path)) as sql:
@@ -193,10 +190,74 @@ def test_a_file_that_is_no_database_is_left_alone(pairs_file):
     assert pairs_file.read_bytes() == before
 
 
-def test_a_database_of_schema_1_still_opens(tmp_path):
+def test_a_database_of_schema_1_is_upgraded(tmp_path, database):
+    def shape(database):
+        with database.transaction() as sql:
+            names = [name for (name,) in sql.execute("SELECT name FROM sqlite_master")]
+            return {name: [*map(tuple, sql.execute(f"PRAGMA table_info({name})"))] for name in names}
+
     with closing(sqlite3.connect(tmp_path / "old.sqlite")) as sql:
         sql.executescript(Path(__file__).with_name("schema_1.sql").read_text())
     old = Database(tmp_path / "old.sqlite")
-    assert Studies(old).results(1).sources[0].score == pytest.approx(200 / 3)
-    assert b"nothing" in download(Reviews(old), 1, "moodle").content
+    assert shape(old) == shape(database)
+    assert Studies(old).read(1).results().sources[0].score == pytest.approx(200 / 3)
+    assert len(Studies(old).key(1)) == 48
+    assert b"nothing" in download(Reviews(old), Pictures(old), 1, "moodle").content
     assert Reviews(old).undo(1, 1).fields["answer"] is None
+
+
+def test_the_report_counts_pairs_whose_images_are_missing(client, pairs_file, send_file, png):
+    client.post("/api/reviews", json={"name": "p", "pairs": pairs_file.read_text()})
+    assert "missing: 6 (10.png, 20.png)" in client.get("/api/reviews/1/export/llava").text
+    send_file(client, "/api/reviews/1/images", png(20), "20.png")
+    assert "missing: 3 (10.png)" in client.get("/api/reviews/1/export/llava").headers["Radvqa-Report"]
+
+
+def test_a_reviewer_adds_a_spotter_and_can_take_it_back(client, new_review):
+    route = new_review(10)
+    new = {"image": 1, "question": "What is this?", "answer": "liver", "mark": [0.2, 0.3]}
+    added = client.post(f"{route}/pairs", json={**new, "wrong_options": ["spleen"]}).json()
+    card = client.get(f"{route}/pairs/{added['id']}").json()
+    assert (card["wrong_options"], card["pair"]["fields"]["mark"]) == (["spleen"], [0.2, 0.3])
+    assert b"spleen" in client.get(f"{route}/export/moodle").content
+    assert "already" in client.post(f"{route}/pairs", json=new).text
+    assert client.post(f"{route}/undo", json={"revision": added["revision"]}).json() is None
+    assert len(client.get(route).json()["pairs"]) == 3
+
+
+def test_a_question_that_was_rewritten_can_be_added_again(client, new_review):
+    route = new_review(10)
+    client.put(f"{route}/pairs/1", json={"revision": 0, "status": "accepted", "question": "How dark is it?"})
+    client.post(f"{route}/pairs", json={"image": 1, "question": "How bright is it?", "answer": "dim"})
+    assert "2 pairs" in client.get(f"{route}/export/html").headers["Radvqa-Report"]
+
+
+@pytest.fixture
+def named():
+    picture, file = Image.new("L", (400, 300), 90), io.BytesIO()
+    ImageDraw.Draw(picture).text((12, 10), "SAMPLE, PATIENT 1954", 255, font_size=18)
+    picture.save(file, "PNG")
+    return file.getvalue()
+
+
+def brightest_shared(client):
+    """In a download of review 1, and in the picture that a rater of study 1 gets."""
+    archive = zipfile.ZipFile(io.BytesIO(client.get("/api/reviews/1/export/imagefolder").content))
+    files = [archive.open(name) for name in archive.namelist() if name.endswith(".png")]
+    files.append(io.BytesIO(client.get("/api/studies/1/pictures/0").content))
+    return [np.max(Image.open(file)) for file in files]
+
+
+def test_a_name_is_blacked_out_until_a_reviewer_removes_its_box(
+    client, new_review, send_file, named, real_ocr, serve, fake
+):
+    route = new_review()
+    send_file(client, f"{route}/generate", named, "scan.png")
+    client.post("/api/studies", json={"name": "Pilot", "reviews": [1], "size": 1})
+    assert brightest_shared(client) == [90, 90]
+    assert brightest_shared(serve(fake, keep_text=True)) == [255, 255]
+    assert len(client.get(f"{route}/pairs/1").json()["image"]["fields"]["text_boxes"]) == 1
+    decide_image(client, route, accepted=True)  # says nothing of the text
+    assert brightest_shared(client) == [90, 90]
+    decide_image(client, route, text_boxes=[])
+    assert brightest_shared(client) == [255, 255]

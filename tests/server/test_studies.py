@@ -1,7 +1,11 @@
+import csv
+import io
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from radvqa.cli.main import main
 from radvqa.metrics.agreement import MEASURES
@@ -95,3 +99,53 @@ def test_the_command_says_when_there_is_no_study_and_makes_no_file(tmp_path, cap
     assert main(["ratings", "--database", str(tmp_path / "absent.sqlite")]) == 1
     assert "no rating study" in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_whoever_runs_a_study_gets_every_table_without_rating(client, study, database, capfdbinary):
+    hand_in(client, study, "=Zoë", fluency=1)
+    rate(client, study, "rater two", position=2, rating=2)
+    assert client.get(study).json()["results"]["raters"] == ["=Zoë"]
+    tables = {}
+    for name in ("scores", "agreement", "ratings"):
+        content = client.get(f"{study}/csv/{name}").content
+        assert main(["ratings", "--csv", name, "--database", str(database.path)]) == 0
+        assert capfdbinary.readouterr().out == content
+        tables[name] = list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))[1:]
+    assert tables["scores"][0] == ["Pilot", "first model", "2", "1", "100.0", "100.0", "33.3333", "77.7778"]
+    assert tables["agreement"][1] == ["Pilot", "second model", "2", "1", "", "", ""]
+    assert [row[1] for row in tables["ratings"]] == ["'=Zoë"] * 12 + ["rater two"]
+    question = client.post(f"{study}/sheet", json={"rater": "x"}).json()["items"][2]["question"]
+    assert tables["ratings"][-1][2:4] + tables["ratings"][-1][-3:] == ["no", "3", question, "fluency", "2"]
+
+
+def test_a_rater_can_be_removed(client, study):
+    hand_in(client, study, "rater one")
+    hand_in(client, study, "rtaer two", fluency=1)
+    mistyped = client.get(study).json()["raters"][1]["id"]
+    assert client.delete(f"/api/studies/2/raters/{mistyped}").status_code == 404
+    client.delete(f"{study}/raters/{mistyped}")
+    results = client.get(study).json()["results"]
+    assert (results["raters"], results["sources"][0]["score"]) == (["rater one"], 100)
+
+
+def test_a_persons_rewrite_in_a_reopened_file_is_not_rated(client, records, open_pairs):
+    first, *others = records(10)
+    open_pairs([first.reviewed(question="A person's words?"), *others])
+    refused = client.post("/api/studies", json={"name": "All", "reviews": [1], "size": 3})
+    assert "1 that a person wrote" in refused.text
+    client.post("/api/studies", json={"name": "All", "reviews": [1], "size": 2})
+    assert "person" not in client.post("/api/studies/1/sheet", json={"rater": "x"}).raise_for_status().text
+
+
+def test_raters_get_a_flagged_picture_only_while_cleared_and_with_its_boxes(
+    client, new_review, send_file, ct_slice
+):
+    route, new = new_review(), {"name": "Pilot", "reviews": [1], "size": 1}
+    send_file(client, f"{route}/generate", ct_slice(200, BurnedInAnnotation="YES"), "scan.dcm")
+    assert "3 about flagged pictures" in client.post("/api/studies", json=new).text
+    cleared = {"revision": 0, "accepted": True, "blackout": [[0, 0, 0.5, 0.5]]}
+    revision = client.put(f"{route}/images/1", json=cleared).json()["revision"]
+    client.post("/api/studies", json=new)
+    assert np.max(Image.open(io.BytesIO(client.get("/api/studies/1/pictures/0").content))) == 0
+    client.post(f"{route}/undo", json={"revision": revision})
+    assert client.get("/api/studies/1/pictures/0").status_code == 409

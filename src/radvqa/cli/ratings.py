@@ -2,19 +2,24 @@
 
 import argparse
 import json
+import sys
 from dataclasses import asdict
+from typing import get_args
 
 from radvqa.cli.serve import add_database_option
 from radvqa.errors import DataError
 from radvqa.evaluation.text import aligned
 from radvqa.metrics.agreement import MEASURES
 from radvqa.server.database import Database
-from radvqa.server.studies import Results, Studies
+from radvqa.server.studies import Studies
+from radvqa.server.study_results import Results, TableName, as_csv
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("study", metavar="STUDY", nargs="?", help="its name; all of them unless given")
-    parser.add_argument("--json", action="store_true", help="print one object a study")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print one object a study")
+    output.add_argument("--csv", choices=get_args(TableName), help="print this table as CSV")
     add_database_option(parser)
 
 
@@ -25,11 +30,13 @@ def run(args: argparse.Namespace) -> None:
         raise DataError(f"{args.database}: holds no rating study; start one on the Rate page of radvqa serve")
     if args.study is not None and args.study not in ids:
         raise DataError(f"no study is named {args.study!r}; there are: {', '.join(ids)}")
-    results = [studies.results(study) for name, study in ids.items() if args.study in (None, name)]
-    if args.json:
-        print("\n".join(json.dumps(asdict(result)) for result in results))
+    chosen = [studies.read(study) for name, study in ids.items() if args.study in (None, name)]
+    if args.csv:
+        sys.stdout.buffer.write(as_csv(chosen, args.csv))
+    elif args.json:
+        print("\n".join(json.dumps(asdict(study.results())) for study in chosen))
     else:
-        print("\n\n".join(_describe(result) for result in results))
+        print("\n\n".join(_describe(study.results()) for study in chosen))
 
 
 def _describe(results: Results) -> str:

@@ -1,13 +1,15 @@
-"""What the bodies of requests have in common."""
+"""What the bodies of requests and responses have in common."""
 
 import binascii
 from typing import Annotated, Literal, Self
 
-from fastapi import Path
+from fastapi import Path, Response
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from radvqa.errors import ImageError
+from radvqa.errors import ImageError, QuestionError
 from radvqa.images import Scan, Window, read_image
+from radvqa.protocols import VqaModel
+from radvqa.results import Pair
 from radvqa.server.uploads import Uploads
 
 MAX_GENERATED = 20
@@ -18,6 +20,7 @@ Name = Annotated[
 ]
 Number = Annotated[int, Field(ge=0, lt=_SQLITE_INTEGERS)]
 Id = Annotated[int, Path(ge=0, lt=_SQLITE_INTEGERS)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
 class Body(BaseModel):
@@ -39,9 +42,33 @@ class ImageRequest(Body):
             raise ValueError("give either image or image_id")
         return self
 
+    def content(self, uploads: Uploads) -> bytes:
+        return decode_image(self.image or "") if self.image_id is None else uploads.get(self.image_id)
+
     def scan(self, uploads: Uploads) -> Scan:
-        content = decode_image(self.image or "") if self.image_id is None else uploads.get(self.image_id)
-        return read_image(content, slice=self.slice, axis=self.axis, window=self.window)
+        return read_image(self.content(uploads), slice=self.slice, axis=self.axis, window=self.window)
+
+
+class Generating(Body):
+    n: int = Field(5, ge=1, le=MAX_GENERATED)
+    category: str | None = None
+    level: Literal["basic", "advanced"] | None = None
+    seed: int = Field(0, ge=0, lt=2**32)
+
+    def pairs(self, model: VqaModel, scan: Scan) -> list[Pair]:
+        level = {"level": self.level} if self.level else {}
+        return model.generate(scan, self.n, self.category, self.seed, **level)
+
+
+def attachment(name: str, content: bytes) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, media_type="application/octet-stream", headers=headers)
+
+
+def checked_style(model: VqaModel, style: str | None) -> str | None:
+    if style not in (None, *model.styles):
+        raise QuestionError(f"style: this model has {', '.join(model.styles) or 'none'}")
+    return style
 
 
 def decode_image(text: str) -> bytes:

@@ -11,12 +11,12 @@ from pydantic import BaseModel, Field
 
 from radvqa.errors import QuestionError
 from radvqa.images import read_image
+from radvqa.protocols import VqaModel
 from radvqa.results import MAX_QUESTION_CHARACTERS, Answer
-from radvqa.server.bodies import decode_image
+from radvqa.server.bodies import checked_style, decode_image
 from radvqa.server.errors import NotFoundError
 from radvqa.server.options import choose_option
 from radvqa.server.prompts import parse_prompt
-from radvqa.server.served import ServedModel
 
 # VLMEvalKit reads these very words as a refusal, and does not search them for an option's letter.
 DECLINED = "Cannot determine the answer:"
@@ -62,7 +62,7 @@ class ChatRequest(BaseModel):
     style: str | None = Field(None, description="A dataset whose wording to use.")
 
 
-def chat_routes(model: ServedModel) -> APIRouter:
+def chat_routes(model: VqaModel) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["OpenAI"])
     # Name, then whether it always guesses and whose wording it uses.
     variants = {
@@ -102,7 +102,7 @@ def chat_routes(model: ServedModel) -> APIRouter:
     return router
 
 
-def _answer(model: ServedModel, image: str, text: str, style: str | None) -> Answer:
+def _answer(model: VqaModel, image: str, text: str, style: str | None) -> Answer:
     prompt = parse_prompt(text)
     if not 0 < len(prompt.question) <= MAX_QUESTION_CHARACTERS:
         raise QuestionError(
@@ -110,8 +110,8 @@ def _answer(model: ServedModel, image: str, text: str, style: str | None) -> Ans
         )
     scan = read_image(decode_image(image))
     if prompt.options:
-        return choose_option(model.ask(scan, prompt.question, None), prompt)
-    return model.ask(scan, prompt.question, style)
+        return choose_option(model.ask(scan, prompt.question), prompt)
+    return model.ask(scan, prompt.question, style=checked_style(model, style))
 
 
 def _card(name: str) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """A review as one file to download."""
 
-import io
 import json
 import os
 import shutil
@@ -14,7 +13,9 @@ from radvqa.errors import DataError
 from radvqa.exports import FORMATS, export
 from radvqa.pairs import ImageRef
 from radvqa.server.errors import NotFoundError
-from radvqa.server.reviews import Reviews, image_of, record_of
+from radvqa.server.pictures import Pictures
+from radvqa.server.reviews import Review, Reviews
+from radvqa.server.rows import image_of, record_of
 
 _PAIRS = "pairs"
 _REPORT_LINES = 20
@@ -33,33 +34,51 @@ def download_formats() -> dict[str, str]:
     return {name: kind.summary for name, kind in formats} | {_PAIRS: "pairs file, with your decisions"}
 
 
-def download(reviews: Reviews, review_id: int, format: str) -> Download:
+def download(reviews: Reviews, pictures: Pictures, review_id: int, format: str) -> Download:
     """An export of several files comes as a zip."""
     if format not in download_formats():
         raise NotFoundError(f"no such format; use one of {', '.join(download_formats())}")
     review = reviews.read(review_id)
     if format == _PAIRS:
-        lines = "".join(json.dumps(review.line(pair)) + "\n" for pair in review.pairs)
-        return Download("pairs.jsonl", lines.encode(), ["Wrote pairs.jsonl, with every pair."])
+        lines = map(review.line, review.pairs)
+        text = "".join(json.dumps(record_of(line).to_dict(image=line["image"])) + "\n" for line in lines)
+        return Download("pairs.jsonl", text.encode(), ["Wrote pairs.jsonl, with every pair."])
     ids = {image_of(row.fields).key: row.id for row in review.images.values()}
 
     def picture_of(image: ImageRef) -> Image.Image:
-        return Image.open(io.BytesIO(reviews.picture(review_id, ids[image.key])))
+        return pictures.picture(review_id, ids[image.key])
 
+    missing = set(review.missing)
+    present = [pair for pair in review.pairs if review.image_of[pair.id] not in missing]
+    omitted = _omitted(review, len(review.pairs) - len(present))
     with TemporaryDirectory(prefix="radvqa-") as scratch:
         folder = Path(scratch).resolve() / "out"
-        missing = set(review.missing)
-        present = [pair for pair in review.pairs if review.image_of[pair.id] not in missing]
         # Seen from the export, an uploaded image's path stays what it was, and so a review sheet reads back.
         records = [record_of(review.line(pair), folder) for pair in present]
         out = folder / f"radvqa-{format}{FORMATS[format].suffix}"
         try:
-            report = export(records, format, out, title=review.name, picture_of=picture_of)
+            report = export(
+                records, format, out, title=review.name, picture_of=picture_of, keep_text=pictures.keep_text
+            )
         except DataError as error:
-            raise DataError(str(error).replace(f"{folder}{os.sep}", "")) from None
+            raise DataError(" ".join([*omitted, str(error).replace(f"{folder}{os.sep}", "")])) from None
         if out.is_dir() or len(list(folder.iterdir())) > 1:
             out = Path(shutil.make_archive(f"{scratch}/{out.stem}", "zip", folder))
         said = replace(
             report, out=Path(out.name), withheld=tuple(Path(path.name) for path in report.withheld)
         )
-        return Download(out.name, out.read_bytes(), said.lines()[:_REPORT_LINES])
+        written, *rest = said.lines()
+        return Download(out.name, out.read_bytes(), [written, *omitted, *_shortened(rest)])
+
+
+def _omitted(review: Review, pairs: int) -> list[str]:
+    names = _shortened(sorted(image_of(review.images[image].fields).path.name for image in review.missing))
+    return (
+        [f"Pairs left out because their images are missing: {pairs:,} ({', '.join(names)})."] if pairs else []
+    )
+
+
+def _shortened(lines: list[str]) -> list[str]:
+    """The report travels in a header."""
+    rest = len(lines) - _REPORT_LINES
+    return [*lines[:_REPORT_LINES], f"and {rest:,} more"] if rest > 0 else lines

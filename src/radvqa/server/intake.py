@@ -7,13 +7,15 @@ from pathlib import Path
 from radvqa.errors import DataError, ImageError
 from radvqa.files import file_hash
 from radvqa.images import read_image
-from radvqa.images.encoding import encode_png
-from radvqa.pairs import ImageRef, read_pairs, record_for
-from radvqa.server.reviews import MAX_PAIRS, Reviews, image_of, record_of
-from radvqa.server.served import ServedModel
+from radvqa.pairs import ImageRef, labelled, read_pairs, record_for
+from radvqa.protocols import Ability, VqaModel
+from radvqa.server.bodies import Generating
+from radvqa.server.pictures import Pictures
+from radvqa.server.reviews import MAX_PAIRS, Reviews
+from radvqa.server.rows import Fields, image_fields, image_of, record_of
 
 
-def open_pairs_file(reviews: Reviews, path: Path) -> list[str]:
+def open_pairs_file(reviews: Reviews, pictures: Pictures, path: Path) -> list[str]:
     """Start or resume the review of a file named on the command line. Returns why any image is missing."""
     records = read_pairs(path)
     if not records:
@@ -22,10 +24,10 @@ def open_pairs_file(reviews: Reviews, path: Path) -> list[str]:
     problems = []
     for file, sha256 in dict.fromkeys((record.image.path, record.image.sha256) for record in records):
         try:
-            if reviews.waiting_for(review, sha256):
+            if pictures.waiting_for(review, sha256):
                 if file_hash(file) != sha256:
                     raise ImageError(f"{file}: has changed since its questions were written")
-                _supply(reviews, review, sha256, file, str(file))
+                _supply(pictures, review, sha256, file, str(file))
         except OSError as error:
             problems.append(f"{file}: {error.strerror}")
         except ImageError as error:
@@ -52,32 +54,28 @@ def open_uploaded_pairs(reviews: Reviews, name: str, text: str) -> int:
     return reviews.create(name, lines, hashlib.sha256(text.encode(errors="replace")).hexdigest())
 
 
-def supply_upload(reviews: Reviews, review: int, content: bytes, name: str) -> int:
+def supply_upload(pictures: Pictures, review: int, content: bytes, name: str) -> int:
     """Match a file to the review's images by its hash. Returns how many of them it supplied."""
-    return _supply(reviews, review, hashlib.sha256(content).hexdigest(), content, name)
+    return _supply(pictures, review, hashlib.sha256(content).hexdigest(), content, name)
 
 
-def generate_into(
-    reviews: Reviews, review: int, model: ServedModel, content: bytes, name: str, n: int
-) -> int:
-    """Write questions about an uploaded file. Returns how many were added."""
+def generated_lines(model: VqaModel, content: bytes, name: str, options: Generating) -> list[Fields]:
+    """The lines of a pairs file about an uploaded image."""
     scan = read_image(content, name=name)
-    pairs = model.method("generate")(scan, n)
+    pairs = options.pairs(model, scan)
     if not pairs:
         raise ImageError(f"{name}: the model has no question to ask about it")
     index = scan.slice_index if scan.slice_count > 1 else None
     sha256 = hashlib.sha256(content).hexdigest()
-    image = ImageRef(Path(name), sha256, index, may_identify=scan.may_identify)
+    image = ImageRef(Path(name), sha256, index, may_identify=scan.may_identify, layout=scan.view.layout)
+    image = labelled(image, model.label(scan) if Ability.LABEL in model.abilities else None)
     # With only a relative path, a downloaded pairs file finds its images once it is put beside them.
-    fields = {key: value for key, value in image.to_dict().items() if key != "absolute"}
-    lines = [record_for(image, pair, model.fingerprint).to_dict() | {"image": fields} for pair in pairs]
-    return reviews.add_image(review, lines, encode_png(scan.picture))
+    fields = image_fields(image, {"path": name})
+    return [record_for(image, pair, model.manifest.fingerprint).to_dict(image=fields) for pair in pairs]
 
 
-def _supply(reviews: Reviews, review: int, sha256: str, source: bytes | Path, name: str) -> int:
-    waiting = reviews.waiting_for(review, sha256)
+def _supply(pictures: Pictures, review: int, sha256: str, source: bytes | Path, name: str) -> int:
+    waiting = pictures.waiting_for(review, sha256)
     for row in waiting:
-        image = image_of(row.fields)
-        scan = read_image(source, slice=image.slice, axis=image.axis, window=image.window, name=name)
-        reviews.set_picture(row.id, encode_png(scan.picture), scan.may_identify)
+        pictures.store(review, row.id, image_of(row.fields).read(source, name))
     return len(waiting)

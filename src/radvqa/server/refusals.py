@@ -1,5 +1,7 @@
 """Every refusal as one line of JSON, in the shape that OpenAI's clients read."""
 
+from collections.abc import Mapping
+
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -11,8 +13,8 @@ from radvqa.server.errors import ConflictError, NotFoundError
 _STATUSES: dict[type[RadvqaError], int] = {NotFoundError: 404, ConflictError: 409}
 
 
-def refusal(status: int, message: str) -> JSONResponse:
-    return JSONResponse({"error": {"message": message, "type": "invalid_request_error"}}, status)
+def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    return JSONResponse({"error": {"message": message, "type": "invalid_request_error"}}, status, headers)
 
 
 def explain_refusals(app: FastAPI) -> None:
@@ -22,7 +24,7 @@ def explain_refusals(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def http(_: Request, error: HTTPException) -> JSONResponse:
-        return refusal(error.status_code, error.detail)
+        return refusal(error.status_code, error.detail, error.headers)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:

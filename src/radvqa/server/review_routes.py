@@ -1,18 +1,24 @@
 """The routes behind the Review page."""
 
 import json
+from dataclasses import dataclass
 from typing import Any
 
 from fastapi import APIRouter, Response
 from pydantic import Field
 
-from radvqa.pairs import Box, Status
-from radvqa.server.bodies import MAX_GENERATED, Body, Id, Name, Number
+from radvqa.pairs import Box, ImageRef, PairRecord, Status, person_record
+from radvqa.protocols import VqaModel
+from radvqa.server.bodies import Body, Fraction, Generating, Id, Name, Number, attachment
 from radvqa.server.exporting import download
-from radvqa.server.intake import generate_into, open_uploaded_pairs, supply_upload
-from radvqa.server.reviews import Review, Reviews, Row
-from radvqa.server.served import ServedModel
+from radvqa.server.intake import generated_lines, open_uploaded_pairs, supply_upload
+from radvqa.server.pictures import Pictures
+from radvqa.server.quiz_options import wrong_options
+from radvqa.server.reviews import Review, Reviews
+from radvqa.server.rows import Row
 from radvqa.server.uploads import Uploads
+
+_MAX_BOXES = 1000
 
 
 class NewReview(Body):
@@ -27,26 +33,58 @@ class UploadedFile(Body):
     name: Name
 
 
-class FileToAskAbout(UploadedFile):
-    n: int = Field(5, ge=1, le=MAX_GENERATED)
+class FileToAskAbout(UploadedFile, Generating):
+    pass
 
 
 class Revision(Body):
     revision: Number
 
 
-class Decision(Revision):
-    status: Status
+class Edits(Body):
+    """A field that is left out stays as it is. An empty one is cleared."""
+
     question: str | None = None
     answer: str | None = None
+    wrong_options: list[str] | None = Field(None, max_length=20)
+    mark: tuple[Fraction, Fraction] | tuple[()] | None = None
+    history: str | None = None
+    explanation: str | None = None
+
+    def applied_to(self, record: PairRecord, status: Status) -> PairRecord:
+        return record.reviewed(status, **self.model_dump(include=set(Edits.model_fields)))
+
+
+class Decision(Revision, Edits):
+    status: Status
+
+
+class NewPair(Edits):
+    image: Number
+    question: str
+    answer: str
+
+    def about(self, image: ImageRef) -> PairRecord:
+        record = person_record(image, self.question, self.answer, self.mark or None)
+        return self.applied_to(record, Status.ACCEPTED)
 
 
 class ImageDecision(Revision):
     accepted: bool
-    blackout: list[Box] = Field(max_length=100)
+    blackout: list[Box] = Field(max_length=_MAX_BOXES)
+    text_boxes: list[Box] | None = Field(None, max_length=_MAX_BOXES, description="Those that stay black.")
 
 
-def review_routes(reviews: Reviews, model: ServedModel, uploads: Uploads) -> APIRouter:
+@dataclass(frozen=True)
+class Card:
+    """A pair as a quiz would show it. Its image has been searched for text."""
+
+    pair: Row
+    image: Row
+    wrong_options: list[str]
+
+
+def review_routes(reviews: Reviews, pictures: Pictures, model: VqaModel, uploads: Uploads) -> APIRouter:
     router = APIRouter(prefix="/api/reviews", tags=["review"])
 
     @router.get("")
@@ -73,39 +111,54 @@ def review_routes(reviews: Reviews, model: ServedModel, uploads: Uploads) -> API
     @router.post("/{review}/images")
     def supply_image(review: Id, file: UploadedFile) -> dict[str, int]:
         """Give a review one of the files that its pairs are about."""
-        return {"added": supply_upload(reviews, review, uploads.get(file.image_id), file.name)}
+        return {"added": supply_upload(pictures, review, uploads.get(file.image_id), file.name)}
 
     @router.post("/{review}/generate")
     def generate_pairs(review: Id, file: FileToAskAbout) -> dict[str, int]:
-        return {"added": generate_into(reviews, review, model, uploads.get(file.image_id), file.name, file.n)}
+        content = uploads.get(file.image_id)
+        added = reviews.add_image(review, generated_lines(model, content, file.name, file))
+        supply_upload(pictures, review, content, file.name)
+        return {"added": added}
 
     @router.get("/{review}/images/{image}", response_class=Response)
     def review_picture(review: Id, image: Id) -> Response:
-        return Response(reviews.picture(review, image), media_type="image/png")
+        return Response(pictures.png(review, image), media_type="image/png")
 
     @router.put("/{review}/images/{image}")
     def decide_image(review: Id, image: Id, decision: ImageDecision) -> Row:
-        return reviews.decide_image(review, image, decision.revision, decision.accepted, decision.blackout)
+        return reviews.decide_image(
+            review, image, decision.revision, decision.accepted, decision.blackout, decision.text_boxes
+        )
+
+    @router.post("/{review}/pairs")
+    def add_pair(review: Id, new: NewPair) -> Row:
+        """Add a question of your own, accepted."""
+        return reviews.add_pair(review, new.image, new.about)
+
+    @router.get("/{review}/pairs/{pair}")
+    def read_card(review: Id, pair: Id) -> Card:
+        row, image = reviews.pair(review, pair)
+        searched = pictures.searched(review, image)
+        return Card(row, searched, wrong_options(reviews, review, row, searched))
 
     @router.put("/{review}/pairs/{pair}")
     def decide_pair(review: Id, pair: Id, decision: Decision) -> Row:
         return reviews.decide(
-            review, pair, decision.revision, decision.status, decision.question, decision.answer
+            review, pair, decision.revision, lambda record: decision.applied_to(record, decision.status)
         )
 
     @router.post("/{review}/undo")
-    def undo(review: Id, change: Revision) -> Row:
+    def undo(review: Id, change: Revision) -> Row | None:
+        """Gives null if the change had added the pair."""
         return reviews.undo(review, change.revision)
 
     @router.get("/{review}/export/{format}", response_class=Response)
     def export_review(review: Id, format: str) -> Response:
         """The header Radvqa-Report says, as a JSON list of lines, what was written and what was left out."""
-        file = download(reviews, review, format)
-        headers = {
-            "Content-Disposition": f'attachment; filename="{file.name}"',
-            "Radvqa-Report": json.dumps(file.report),
-        }
-        return Response(file.content, media_type="application/octet-stream", headers=headers)
+        file = download(reviews, pictures, review, format)
+        response = attachment(file.name, file.content)
+        response.headers["Radvqa-Report"] = json.dumps(file.report)
+        return response
 
     return router
 

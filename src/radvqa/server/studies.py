@@ -1,17 +1,20 @@
 """Rating studies: the human evaluation of Sarrouti et al. (2020), section 4.2.2."""
 
-import json
 import random
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Any
 
 from radvqa.errors import DataError
-from radvqa.metrics.agreement import MEASURES, agreement, score
+from radvqa.metrics.agreement import MEASURES
+from radvqa.pairs import Box, PairRecord
+from radvqa.results import Point
+from radvqa.server import rows
 from radvqa.server.database import Database, found, insert
 from radvqa.server.errors import ConflictError
+from radvqa.server.schema import new_secret
+from radvqa.server.study_results import Question, Rater, Study
 
 _ITEMS = "items JOIN pairs ON pair = pairs.id JOIN images ON pairs.image = images.id"
 
@@ -22,7 +25,8 @@ class Item:
 
     question: str
     category: str
-    blackout: list[list[float]]
+    mark: Point | None
+    blackout: tuple[Box, ...]
     ratings: dict[str, int]
 
 
@@ -31,28 +35,6 @@ class Sheet:
     study: str
     finished: bool
     items: list[Item]
-
-
-@dataclass(frozen=True)
-class SourceResult:
-    """One row of the paper's Table 3 (`scores`, `score`) and of its Table 4 (`agreement`)."""
-
-    source: str
-    questions: int
-    scores: dict[str, float]
-    score: float
-    agreement: dict[str, float | None]
-
-
-@dataclass(frozen=True)
-class Results:
-    """Only `raters`, who have handed in, are counted."""
-
-    study: str
-    seed: int
-    raters: list[str]
-    unfinished: list[str]
-    sources: list[SourceResult]
 
 
 class Studies:
@@ -67,16 +49,9 @@ class Studies:
                 raise ConflictError("there is a study of that name already")
             drawn = []
             for review in sorted(set(reviews)):
-                source = found(sql.execute("SELECT name FROM reviews WHERE id = ?", (review,)), "review")[
-                    "name"
-                ]
-                query = "SELECT id FROM pairs JOIN pictures USING (image) WHERE review = ? ORDER BY id"
-                pairs = [row["id"] for row in sql.execute(query, (review,))]
-                if len(pairs) < size:
-                    raise DataError(f"{source} has {len(pairs)} questions with pictures, fewer than {size}")
-                drawn += chance.sample(pairs, size)
+                drawn += chance.sample(_ratable(sql, review, size), size)
             chance.shuffle(drawn)
-            study = insert(sql, "INSERT INTO studies VALUES (NULL, ?, ?)", name, seed)
+            study = insert(sql, "INSERT INTO studies VALUES (NULL, ?, ?, ?)", name, seed, new_secret())
             sql.executemany(
                 "INSERT INTO items VALUES (?, ?, ?)", [(study, *item) for item in enumerate(drawn)]
             )
@@ -85,32 +60,52 @@ class Studies:
     def summaries(self) -> list[dict[str, Any]]:
         with self._transaction() as sql:
             query = """
-                SELECT id, name, (SELECT count(*) FROM items WHERE study = studies.id) AS questions,
+                SELECT id, name, key, (SELECT count(*) FROM items WHERE study = studies.id) AS questions,
                     (SELECT count(*) FROM raters WHERE study = studies.id AND finished) AS finished
                 FROM studies ORDER BY id DESC"""
             return [dict(row) for row in sql.execute(query)]
 
-    def sheet(self, study: int, rater: str) -> Sheet:
+    def key(self, study: int) -> str | None:
+        """The secret in the raters' link."""
         with self._transaction() as sql:
-            name = _study(sql, study)["name"]
-            known = _rater(sql, study, rater)
-            given = _ratings(sql, known["id"]) if known else {}
-            query = f"""
-                SELECT position, first_question, json_extract(pairs.fields, '$.category') AS category,
-                    json_extract(images.fields, '$.blackout') AS blackout
-                FROM {_ITEMS} WHERE study = ? ORDER BY position"""
-            items = [
-                Item(question, category, json.loads(blackout), given.get(position, {}))
-                for position, question, category, blackout in sql.execute(query, (study,))
-            ]
-        return Sheet(name, bool(known and known["finished"]), items)
+            row = sql.execute("SELECT key FROM studies WHERE id = ?", (study,)).fetchone()
+        return row["key"] if row else None
 
-    def picture(self, study: int, position: int) -> bytes:
+    def read(self, study: int) -> Study:
         with self._transaction() as sql:
+            about = _study(sql, study)
             query = f"""
-                SELECT png FROM {_ITEMS} JOIN pictures ON pictures.image = images.id
-                WHERE study = ? AND position = ?"""
-            return bytes(found(sql.execute(query, (study, position)), "question")["png"])
+                SELECT position, reviews.id AS review, name, first_fields, images.fields
+                FROM {_ITEMS} JOIN reviews ON pairs.review = reviews.id WHERE study = ? ORDER BY reviews.id"""
+            items = sql.execute(query, (study,)).fetchall()
+            raters = [
+                Rater(rater["id"], rater["name"], bool(rater["finished"]), _ratings(sql, rater["id"]))
+                for rater in sql.execute("SELECT * FROM raters WHERE study = ? ORDER BY id", (study,))
+            ]
+        names = list({item["review"]: item["name"] for item in items}.values())
+        questions = {}
+        for item in items:
+            suffix = f" (review {item['review']})" if names.count(item["name"]) > 1 else ""
+            questions[item["position"]] = Question(item["name"] + suffix, _as_written(item))
+        return Study(about["name"], about["seed"], questions, raters)
+
+    def sheet(self, study: int, rater: str) -> Sheet:
+        whole = self.read(study)
+        known = next((one for one in whole.raters if _folded(one.name) == _folded(rater)), None)
+        given = known.ratings if known else {}
+        records = sorted((position, question.record) for position, question in whole.questions.items())
+        items = [
+            Item(r.question, r.category, r.mark, r.image.blackout, given.get(position, {}))
+            for position, r in records
+        ]
+        return Sheet(whole.name, bool(known and known.finished), items)
+
+    def image_at(self, study: int, position: int) -> tuple[int, int]:
+        """The ids of the review and the image that a question is about."""
+        with self._transaction() as sql:
+            query = f"SELECT images.review, images.id FROM {_ITEMS} WHERE study = ? AND position = ?"
+            review, image = found(sql.execute(query, (study, position)), "question")
+        return review, image
 
     def rate(self, study: int, rater: str, position: int, measure: str, rating: int) -> None:
         if measure not in MEASURES:
@@ -123,7 +118,8 @@ class Studies:
             sql.execute(
                 "INSERT OR IGNORE INTO raters VALUES (NULL, ?, ?, ?, 0)", (study, rater, _folded(rater))
             )
-            known = _rater(sql, study, rater)
+            query = "SELECT * FROM raters WHERE study = ? AND folded_name = ?"
+            known = sql.execute(query, (study, _folded(rater))).fetchone()
             if known["finished"]:
                 raise ConflictError("these ratings have been handed in, and can no longer change")
             sql.execute(
@@ -139,29 +135,10 @@ class Studies:
                 "UPDATE raters SET finished = 1 WHERE study = ? AND folded_name = ?", (study, _folded(rater))
             )
 
-    def results(self, study: int) -> Results:
+    def remove_rater(self, study: int, rater: int) -> None:
         with self._transaction() as sql:
-            about = _study(sql, study)
-            raters = sql.execute("SELECT * FROM raters WHERE study = ? ORDER BY id", (study,)).fetchall()
-            sheets = [_ratings(sql, rater["id"]) for rater in raters if rater["finished"]]
-            query = """
-                SELECT review, name, position FROM items JOIN pairs ON pair = pairs.id
-                JOIN reviews ON review = reviews.id WHERE study = ? ORDER BY review"""
-            positions: dict[tuple[int, str], list[int]] = {}
-            for review, name, position in sql.execute(query, (study,)):
-                positions.setdefault((review, name), []).append(position)
-        names = [name for _, name in positions]
-        return Results(
-            about["name"],
-            about["seed"],
-            [rater["name"] for rater in raters if rater["finished"]],
-            [rater["name"] for rater in raters if not rater["finished"]],
-            [
-                _source_result(name if names.count(name) == 1 else f"{name} (review {review})", drawn, sheets)
-                for (review, name), drawn in positions.items()
-                if sheets
-            ],
-        )
+            found(sql.execute("SELECT 1 FROM raters WHERE study = ? AND id = ?", (study, rater)), "rater")
+            sql.execute("DELETE FROM raters WHERE id = ?", (rater,))
 
     def delete(self, study: int) -> None:
         with self._transaction() as sql:
@@ -169,26 +146,32 @@ class Studies:
             sql.execute("DELETE FROM studies WHERE id = ?", (study,))
 
 
-def _source_result(
-    source: str, positions: list[int], sheets: list[dict[int, dict[str, int]]]
-) -> SourceResult:
-    by_measure = {
-        measure: [[sheet[position][measure] for position in positions] for sheet in sheets]
-        for measure in MEASURES
-    }
-    scores = {measure: score(raters) for measure, raters in by_measure.items()}
-    agreements = {measure: agreement(raters) for measure, raters in by_measure.items()}
-    return SourceResult(source, len(positions), scores, fmean(scores.values()), agreements)
+def _ratable(sql: sqlite3.Connection, review: int, needed: int) -> list[int]:
+    """The model's own questions, about pictures that are there and may be shared."""
+    name = found(sql.execute("SELECT name FROM reviews WHERE id = ?", (review,)), "review")["name"]
+    query = """
+        SELECT pairs.id, first_fields, images.fields FROM pairs JOIN pictures USING (image)
+        JOIN images ON images.id = pairs.image WHERE pairs.review = ? ORDER BY pairs.id"""
+    records = {pair["id"]: _as_written(pair) for pair in sql.execute(query, (review,))}
+    own = {pair: record.image for pair, record in records.items() if record.question_by == "model"}
+    ratable = [pair for pair, image in own.items() if image.accepted or not image.may_identify]
+    if len(ratable) < needed:
+        left_out = {
+            "that a person wrote": len(records) - len(own),
+            "about flagged pictures that nobody has cleared": len(own) - len(ratable),
+        }
+        causes = "".join(f"; {count} {cause} cannot be rated" for cause, count in left_out.items() if count)
+        raise DataError(f"{name} has {len(ratable)} questions with pictures, fewer than {needed}{causes}")
+    return ratable
+
+
+def _as_written(pair: sqlite3.Row) -> PairRecord:
+    """From a pair's `first_fields` and its image's `fields`."""
+    return rows.stored_record(pair["first_fields"], rows.stored_image(pair))
 
 
 def _study(sql: sqlite3.Connection, study: int) -> sqlite3.Row:
     return found(sql.execute("SELECT * FROM studies WHERE id = ?", (study,)), "study")
-
-
-def _rater(sql: sqlite3.Connection, study: int, name: str) -> Any:
-    return sql.execute(
-        "SELECT * FROM raters WHERE study = ? AND folded_name = ?", (study, _folded(name))
-    ).fetchone()
 
 
 def _ratings(sql: sqlite3.Connection, rater: int) -> dict[int, dict[str, int]]:

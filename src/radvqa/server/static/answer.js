@@ -17,7 +17,10 @@ function candidate({ text: words, confidence }, given = false) {
   );
 }
 
-export function answerParts(answer) {
+export function answerParts(answer, calibrated = true) {
+  if (!calibrated && answer.text !== null) {
+    return [text("p", "verdict", answer.text), text("p", "note", "This model always answers, and cannot say how sure it is.")];
+  }
   const best = { text: answer.text ?? answer.guess, confidence: answer.confidence };
   const others = answer.alternatives.slice(0, 2).map((other) => candidate(other));
   if (answer.text !== null) {
@@ -34,7 +37,7 @@ function label(fact, answer) {
   return element(
     "div",
     {},
-    element("dt", {}, capitalised(fact), (answer.text || unsure) && text("span", "", percent(answer.confidence))),
+    element("dt", {}, capitalised(fact.replace("_", " ")), (answer.text || unsure) && text("span", "", percent(answer.confidence))),
     answer.text ? text("dd", "", answer.text) : text("dd", "muted", unsure ? `Unsure: ${answer.guess}?` : answer.reason),
   );
 }

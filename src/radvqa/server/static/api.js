@@ -1,29 +1,21 @@
-// Calls to the server, with its token if it asks for one.
+// Calls to the server.
 
-import { $ } from "./dom.js";
+import { element } from "./dom.js";
+import { askForToken, authorization } from "./token.js";
 
-function askForToken() {
-  const dialog = $("token-dialog");
-  if (!dialog.open) dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true })).then(() =>
-    sessionStorage.setItem("token", $("token").value),
-  );
-}
+/** What /api/info says. It is filled before any page but a rater's is shown. */
+export const info = {};
 
-/** `body` is a Blob, or anything that JSON can hold. A refusal throws an Error with a `status`. */
+/** `body` is a Blob, or anything that JSON can hold. A refusal throws an Error with a `status`, 0 for no reply. */
 export async function request(method, path, body) {
   const raw = body === undefined || body instanceof Blob;
-  const token = sessionStorage.getItem("token");
   const response = await fetch(`api/${path}`, {
     method,
     body: raw ? body : JSON.stringify(body),
-    headers: {
-      "Content-Type": raw ? "application/octet-stream" : "application/json",
-      ...(token && { Authorization: `Bearer ${token}` }),
-    },
+    headers: { "Content-Type": raw ? "application/octet-stream" : "application/json", ...authorization() },
     keepalive: method === "DELETE",
   }).catch(() => {
-    throw new Error("The server does not answer. Is radvqa serve still running?");
+    throw Object.assign(new Error("The server does not answer. Is radvqa serve still running?"), { status: 0 });
   });
   if (response.ok) return response;
   if (response.status === 401) return askForToken().then(() => request(method, path, body));
@@ -34,4 +26,14 @@ export async function request(method, path, body) {
 
 export const json = async (...call) => (await request(...call)).json();
 export const blob = async (...call) => (await request(...call)).blob();
-export const info = await json("GET", "info");
+export const can = (ability) => info.abilities.includes(ability);
+
+/** Save the file at `path`. Returns the response's headers. */
+export async function download(path) {
+  const response = await request("GET", path);
+  const [, name] = response.headers.get("Content-Disposition").split('"');
+  const link = element("a", { href: URL.createObjectURL(await response.blob()), download: name });
+  link.click();
+  URL.revokeObjectURL(link.href);
+  return response.headers;
+}

@@ -1,134 +1,164 @@
 // The Ask page. Whatever it says is about the picture on screen: when that changes, all of it is asked anew.
 
 import { answerParts, labelParts } from "./answer.js";
-import { blob, info } from "./api.js";
-import { $, element, onFilesChosen, showSection, text } from "./dom.js";
-import { decoded } from "./frame.js";
-import { notify } from "./notice.js";
+import { blob, can, info } from "./api.js";
+import { Overlay } from "./ask-overlay.js";
+import { $, capitalised, element, onFilesChosen, onSubmit, showSection, text } from "./dom.js";
+import { attempt, notify } from "./notice.js";
+import { addPage } from "./router.js";
+import { droppedFiles } from "./series.js";
 import { Viewer } from "./viewer.js";
 
 const SETTLE_MILLISECONDS = 250;
 const KEPT_QUESTIONS = 10;
+const ABOUT_A_POINT = "What is this structure?";
 
-const can = (ability) => info.abilities.includes(ability);
 const viewer = new Viewer(pictureChanged);
-const cards = new Map();
+const overlay = new Overlay(viewer.frame);
+/** Each as `{ question, at, card }`, oldest first. */
+let asked = [];
 let settling;
-let evidenceFor = null;
 
-export const showAsk = () => showSection("ask");
+const chip = (words, work, more = {}) => element("button", { className: "chip", onclick: () => attempt(work), ...more }, words);
+const waiting = () => text("p", "muted", "Reading this picture…");
 
-/** Fill `node` with what `parts` makes of a route's reply, unless the picture has changed meanwhile. */
-async function fill(node, route, fields, parts) {
-  const shown = viewer.shown;
-  const children = await shown.upload
-    .post(route, { ...shown.fields, ...fields })
-    .then(async (response) => parts(await response.json()))
-    .catch((error) => [text("p", "muted", error.message)]);
-  if (shown === viewer.shown) node.replaceChildren(...children);
+function show() {
+  const open = (name, title) => blob("GET", `samples/${name}`).then((content) => viewer.open([new File([content], title)]));
+  const samples = Object.entries(info.samples).map(([name, title]) => chip(title, () => open(name, title)));
+  $("samples").replaceChildren(...(samples.length ? [text("span", "muted", "or try"), ...samples] : []));
+  $("question").maxLength = info.max_question_characters;
+  for (const node of $("ask").querySelectorAll("[data-needs]")) node.hidden = !can(node.dataset.needs);
+  viewer.frame.node.classList.toggle("pointable", can("point"));
+  showSection("ask");
 }
 
-function wait(node, ...kept) {
-  node.replaceChildren(...kept, text("p", "muted", "Reading this picture…"));
-}
-
-function pictureChanged(isNewFile) {
-  if (isNewFile) {
-    cards.clear();
-    $("answers").replaceChildren();
+/** A route's reply about the picture on screen, or null if that has changed meanwhile. */
+async function reply(route, fields) {
+  const { shown } = viewer;
+  try {
+    const body = await (await shown.upload.post(route, { ...shown.fields, ...fields })).json();
+    return shown === viewer.shown ? body : null;
+  } catch (error) {
+    if (shown === viewer.shown) throw error;
+    return null;
   }
-  showEvidence(null);
-  wait($("labels"));
-  wait($("suggestions"));
-  for (const [question, card] of cards) wait(card, text("p", "question", question));
+}
+
+function keepQuestions(wanted) {
+  asked = asked.filter(wanted).slice(-KEPT_QUESTIONS);
+  $("answers").replaceChildren(...asked.map(({ card }) => card).reverse());
+}
+
+function pictureChanged(isNewSeries) {
+  keepQuestions(({ at }) => !isNewSeries && !at);
   $("ask-intro").hidden = true;
+  $("ask-help").open = false;
   $("labels-part").hidden = !can("label");
   $("suggestions-part").hidden = !can("generate");
   $("question").disabled = $("ask-button").disabled = !can("ask");
+  blankOut(waiting);
   clearTimeout(settling);
-  settling = setTimeout(describe, isNewFile ? 0 : SETTLE_MILLISECONDS);
+  // Nobody asked for this, so it must not clear a notice.
+  settling = setTimeout(describe, isNewSeries ? 0 : SETTLE_MILLISECONDS);
+}
+
+function blankOut(standIn) {
+  overlay.clear();
+  overlay.showNames([]);
+  $("labels").replaceChildren(standIn());
+  $("in-view").replaceChildren();
+  $("suggestions").replaceChildren(standIn());
+  for (const { question, card } of asked) card.replaceChildren(text("p", "question", question), standIn());
 }
 
 async function describe() {
-  // First and alone, so that the other requests find the picture already encoded.
-  if (can("label")) await fill($("labels"), "label", {}, labelParts);
-  if (can("generate")) fill($("suggestions"), "generate", {}, suggestions);
-  for (const question of cards.keys()) answer(question);
+  try {
+    // First and alone, so that the other requests find the picture already encoded.
+    if (can("label")) showLabels(await reply("label"));
+    await Promise.all([can("generate") && reply("generate").then(showSuggestions), ...asked.map(answer)]);
+  } catch (error) {
+    blankOut(() => text("p", "muted row", "Not read yet.", chip("Try again", describe)));
+    notify(error.message, { error: true });
+  }
 }
 
-function suggestions(pairs) {
+function showLabels(labels) {
+  if (!labels) return;
+  const { structures, findings, ...facts } = labels;
+  $("labels").replaceChildren(...labelParts(facts));
+  const named = Object.entries({ finding: findings, structure: structures }).flatMap(([kind, answers]) =>
+    answers.map((one) => ({ ...one, kind })),
+  );
+  overlay.showNames(named);
+  const chips = named.map((one) => toggle(capitalised(one.text), (button) => overlay.showPlace(button, one), one.kind));
+  $("in-view").replaceChildren(...chips);
+}
+
+function showSuggestions(pairs) {
+  if (!pairs) return;
   // A model that only asks gives no answer at all, and its questions stay.
   const offered = pairs.filter((pair) => !pair.answer || pair.answer.text !== null);
-  if (!offered.length) return [text("p", "muted", "None for this picture.")];
-  return offered.map(({ question }) =>
-    element("button", { className: "chip", disabled: !can("ask"), onclick: () => ask(question) }, question),
-  );
+  const distinct = offered.filter((pair) => pair === offered.find(({ question }) => question === pair.question));
+  const chips = distinct.map(({ question, mark }) => chip(question, () => ask(question, mark), { disabled: !can("ask") }));
+  $("suggestions").replaceChildren(...(chips.length ? chips : [text("p", "muted", "None for this picture.")]));
 }
 
-function ask(question) {
-  cards.get(question)?.remove();
-  cards.delete(question);
-  const card = text("li", "card");
-  wait(card, text("p", "question", question));
-  cards.set(question, card);
-  $("answers").prepend(card);
-  for (const old of [...cards.keys()].slice(0, -KEPT_QUESTIONS)) {
-    cards.get(old).remove();
-    cards.delete(old);
-  }
-  showEvidence(null);
-  return answer(question).then(() => card.scrollIntoView({ block: "nearest" }));
+/** A button that draws something on the picture, or takes it away again. */
+function toggle(words, draw, kind = "") {
+  const work = () => {
+    if (button.ariaPressed === "true") return overlay.clear();
+    $("ask-stage").scrollIntoView({ block: "nearest" }); // on a phone it is above the screen by now
+    return draw(button);
+  };
+  const button = chip(words, work, { className: `chip ${kind}`, ariaPressed: "false" });
+  return button;
 }
 
-function answer(question) {
-  return fill(cards.get(question), "ask", { question }, (given) => {
-    const explainable = can("explain") && given.text !== null && given.source === "pixels";
-    const onclick = () => showEvidence(evidenceFor?.question === question ? null : { question, button });
-    const button = element("button", { className: "chip", ariaPressed: "false", onclick }, "Evidence");
-    const heading = text("div", "row apart nowrap", text("p", "question", question), explainable && button);
-    return [heading, ...answerParts(given)];
-  });
-}
-
-async function showEvidence(wanted) {
-  if (evidenceFor) evidenceFor.button.ariaPressed = "false";
-  evidenceFor = wanted;
-  viewer.frame.setOverlay(null);
-  $("evidence-caption").textContent = "";
-  if (!wanted) return;
-  wanted.button.ariaPressed = "true";
-  const { upload, fields } = viewer.shown;
-  $("evidence-caption").textContent = "Hiding each part of the picture in turn…";
-  const response = await upload.post("explain", { ...fields, question: wanted.question }).catch((error) => {
-    if (wanted === evidenceFor) showEvidence(null);
+async function ask(question, at = null) {
+  const entry = { question, at, card: text("li", "card", text("p", "question", question), waiting()) };
+  asked.push(entry);
+  keepQuestions((other) => other === entry || other.question !== question || String(other.at) !== String(at));
+  overlay.clear();
+  try {
+    const showPlace = await answer(entry);
+    if (entry === asked.at(-1)) showPlace?.();
+    (showPlace ? $("ask-stage") : entry.card).scrollIntoView({ block: "nearest" });
+  } catch (error) {
+    keepQuestions((other) => other !== entry);
     throw error;
-  });
-  const image = await decoded(await response.blob(), "Evidence map");
-  if (wanted !== evidenceFor) return;
-  viewer.frame.setOverlay(image);
-  $("evidence-caption").textContent = "Colour marks what the answer rests on. It does not outline a finding.";
+  }
 }
 
-$("question").maxLength = info.max_question_characters;
-$("ask-form").onsubmit = (event) => {
-  event.preventDefault();
-  const question = $("question").value.trim();
-  $("question").value = "";
-  if (question) ask(question);
-};
-
-onFilesChosen($("open-image"), $("image-file"), ([file]) => viewer.open(file));
-for (const [name, title] of Object.entries(info.samples)) {
-  const onclick = async () => viewer.open(new File([await blob("GET", `samples/${name}`)], title));
-  $("samples").append(element("button", { className: "chip", onclick }, title));
+/** Fills the card. Returns a function that draws the answer's place, if it has one. */
+async function answer({ question, at, card }) {
+  const given = await reply("ask", { question, at });
+  if (!given) return null;
+  const { upload, fields } = viewer.shown;
+  const answered = given.text !== null;
+  const showPlace = at || (answered && given.points.length) ? () => overlay.showPlace(button, given, at) : null;
+  const fetchMap = async () => (await upload.post("explain", { ...fields, question })).blob();
+  const explainable = can("explain") && answered && given.source === "pixels";
+  const button = showPlace
+    ? toggle("Show", showPlace)
+    : explainable && toggle("Evidence", () => overlay.showEvidence(button, fetchMap));
+  card.replaceChildren(text("div", "row apart nowrap", text("p", "question", question), button), ...answerParts(given, info.calibrated));
+  return showPlace;
 }
 
+addPage("ask", { tab: "ask", show });
+
+onSubmit($("ask-form"), async () => {
+  const typed = $("question").value;
+  const answered = typed.trim() && (await attempt(() => ask(typed.trim())));
+  if (answered && $("question").value === typed) $("question").value = "";
+});
+viewer.frame.node.onclick = (event) => void (can("point") && attempt(() => ask(ABOUT_A_POINT, viewer.frame.pointAt(event))));
+
+onFilesChosen($("open-image"), $("image-file"), (files) => attempt(() => viewer.open(files)));
+onFilesChosen($("open-folder"), $("image-folder"), (files) => attempt(() => viewer.open(files)));
 $("ask").ondragover = $("ask").ondragleave = $("ask").ondrop = (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();
   $("ask-stage").classList.toggle("dropping", event.type === "dragover");
-  if (event.type !== "drop") return;
-  const { files } = event.dataTransfer;
-  viewer.open(files[0]);
-  if (files.length > 1) notify(`This page takes one file at a time, and has opened ${files[0].name}.`);
+  if (event.type === "drop") attempt(async () => viewer.open(await droppedFiles(event.dataTransfer)));
 };

@@ -11,31 +11,25 @@ export function element(tag, properties = {}, ...children) {
 export const text = (tag, className, ...children) => element(tag, { className }, ...children);
 export const capitalised = (words) => words[0].toUpperCase() + words.slice(1);
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const clamp = (value, low = 0, high = 1) => Math.min(high, Math.max(low, value));
 
 export function showSection(id) {
   for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== id;
 }
 
-/** Run `action` on submission, with the form's button disabled meanwhile. */
-export function onSubmit(form, action) {
-  form.addEventListener("submit", async (event) => {
+export function onSubmit(form, handler) {
+  form.onsubmit = (event) => {
     event.preventDefault();
-    const button = form.querySelector("button");
-    button.disabled = true;
-    try {
-      await action();
-    } finally {
-      button.disabled = false;
-    }
-  });
+    handler();
+  };
 }
 
 /** Let `button` open the hidden file `input`. */
-export function onFilesChosen(button, input, action) {
+export function onFilesChosen(button, input, handler) {
   button.onclick = () => input.click();
   input.onchange = () => {
     const files = [...input.files];
     input.value = "";
-    if (files.length) return action(files);
+    if (files.length) handler(files);
   };
 }

@@ -1,29 +1,23 @@
 // Single-key shortcuts. A button's `data-key` lists the keys that press it.
 
-export function onKeys(section, handle = () => false) {
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const STEP = 0.01;
+
+/** How far an arrow key moves something on the picture, as [x, y]. Undefined for other keys. */
+export const arrowStep = (event) => ARROWS[event.key]?.map((direction) => direction * STEP);
+
+/** `otherKey` gets the keys that press no button. */
+export function onKeys(section, otherKey) {
   addEventListener("keydown", (event) => {
-    const typing = event.target.matches("input, select, textarea");
-    if (section.hidden || typing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (handle(event)) return event.preventDefault();
-    const key = event.key.toLowerCase();
-    const button = [...section.querySelectorAll("[data-key]")].find((b) => b.dataset.key.split(" ").includes(key));
-    // A key that is held down must not decide pairs that nobody has read.
-    if (!button || button.closest("[hidden]") || (event.repeat && !key.startsWith("arrow"))) return;
+    const { target, key } = event;
+    // An empty field has no use for the arrows.
+    const typing = target.matches("select, textarea") || (target.matches("input") && (target.value || !arrowStep(event)));
+    if (section.hidden || typing || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    const button = [...section.querySelectorAll("[data-key]")].find(
+      (candidate) => candidate.dataset.key.split(" ").includes(key.toLowerCase()) && !candidate.closest("[hidden]"),
+    );
+    if (!button) return otherKey(event);
     event.preventDefault();
     button.click();
   });
-}
-
-/** Returns a wrapper whose actions run one after another, so that quick keys are neither lost nor reordered. */
-export function inTurn() {
-  let last = Promise.resolve();
-  let failures = 0;
-  return (action) =>
-    (...values) => {
-      // Keys pressed before a failure were meant for a screen that never came.
-      const expected = failures;
-      const result = last.then(() => expected === failures && action(...values));
-      last = result.catch(() => failures++);
-      return result.then(() => {});
-    };
 }

@@ -1,4 +1,4 @@
-// The one place for progress and errors.
+// The one place for progress and errors. A notice lasts until the user does the next thing.
 
 import { $ } from "./dom.js";
 
@@ -8,8 +8,16 @@ export function notify(message, { error = false } = {}) {
   $("notice-text").textContent = message;
 }
 
+/** Do what the user asked for, in place of the last notice. Resolves to whether it worked. */
+export async function attempt(work) {
+  notify("");
+  try {
+    await work();
+    return true;
+  } catch (error) {
+    notify(error.message, { error: true });
+    return false;
+  }
+}
+
 $("notice-close").onclick = () => notify("");
-addEventListener("unhandledrejection", (event) => {
-  event.preventDefault();
-  notify(event.reason.message, { error: true });
-});

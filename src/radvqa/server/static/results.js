@@ -1,6 +1,6 @@
 // A study's scores and agreement: Tables 3 and 4 of the question-generation paper.
 
-import { $, capitalised, counted, element, showSection, text } from "./dom.js";
+import { capitalised, counted, element, text } from "./dom.js";
 
 function table(caption, headings, rows, note) {
   const head = element("tr", {}, ...headings.map((heading) => element("th", { scope: "col" }, heading)));
@@ -11,7 +11,8 @@ function table(caption, headings, rows, note) {
   return text("div", "card", element("table", {}, ...parts), text("p", "note", note));
 }
 
-export function showResults({ study, raters, unfinished, sources }) {
+export function resultParts({ raters, unfinished, sources }) {
+  if (!raters.length) return [text("p", "muted", "Nobody has handed in yet.")];
   const measures = Object.keys(sources[0].scores).map(capitalised);
   const scores = table(
     "Scores out of 100",
@@ -29,6 +30,5 @@ export function showResults({ study, raters, unfinished, sources }) {
           "F1 for each rating that was given, averaged, then averaged over pairs of raters.",
         );
   const waiting = unfinished.length ? ` Not finished, so not counted: ${unfinished.join(", ")}.` : "";
-  $("results").replaceChildren(element("h2", {}, study), text("p", "muted", `Handed in: ${raters.join(", ")}.${waiting}`), scores, agreement);
-  showSection("results");
+  return [text("p", "muted", `Handed in: ${raters.join(", ")}.${waiting}`), scores, agreement];
 }

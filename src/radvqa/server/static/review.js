@@ -1,144 +1,203 @@
 // Work through a review. Nothing shows as decided until the server has stored it.
 
-import { blob, info, json, request } from "./api.js";
-import { BoxDrawer } from "./blackout.js";
-import { $, capitalised, element, onFilesChosen, onSubmit, showSection } from "./dom.js";
-import { Frame } from "./frame.js";
-import { inTurn, onKeys } from "./keys.js";
+import { action, screenChanged } from "./actions.js";
+import { can, download, info, json } from "./api.js";
+import { Boxes, FIRST_BOX } from "./blackout.js";
+import { $, capitalised, clamp, onFilesChosen, onSubmit, showSection } from "./dom.js";
+import { fetchPicture, Frame } from "./frame.js";
+import { onKeys } from "./keys.js";
 import { notify } from "./notice.js";
-import { sendFiles } from "./review-start.js";
-import { isDecided, showImageState, showPair, showQueue } from "./review-view.js";
+import { Editor } from "./review-editor.js";
+import { generateFrom, supply } from "./review-start.js";
+import { isDecided, showCard, showImageState, showQueue, showSummary } from "./review-view.js";
+import { addPage } from "./router.js";
 
 const frame = new Frame($("review-stage"));
-const turn = inTurn();
-const drawer = new BoxDrawer(frame.node, showImage, turn((box) => changeImage({ blackout: [...image().fields.blackout, box] })));
-let path, review, pairs, position, changes;
+const editor = new Editor(frame);
+const boxes = new Boxes(frame, action(editBox), (point) => editor.setMark(point));
+/** `card` is what is on screen: `pair`, `image`, `wrong_options` and `picture`. `changes` are those to undo. */
+let path, review, pairs, card, changes;
 
-const pair = () => pairs[position];
-const image = () => review.images[review.image_of[pair()?.id]];
+const imageOf = (pair) => review.images[review.image_of[pair.id]];
+const position = () => pairs.findIndex(({ id }) => id === card?.pair.id);
+const nextUndecided = (start) => [...pairs.slice(start), ...pairs].find((pair) => !isDecided(pair));
 
-export async function showReview(id) {
-  path = `reviews/${id}`;
-  changes = [];
+async function show(id) {
+  showSection(null); // the last review must not stay on screen if this one fails
+  [path, card, changes] = [`reviews/${id}`, null, []];
+  editor.reset(null);
+  $("format").replaceChildren(...Object.entries(info.formats).map(([name, summary]) => new Option(capitalised(summary), name)));
+  $("edit-question").maxLength = $("edit-answer").maxLength = $("typed-answer").maxLength = info.max_question_characters;
+  $("add-images").hidden = !can("generate");
   await reload();
-  showSection("review");
-  goTo(nextUndecided(0) ?? 0);
+  await goTo(nextUndecided(0) ?? pairs[0]);
 }
 
 async function reload() {
   review = await json("GET", path);
   const missing = new Set(review.missing);
   pairs = review.pairs.filter(({ id }) => !missing.has(review.image_of[id]));
-  $("review-name").textContent = review.name;
+  showSummary(review);
 }
 
-function nextUndecided(start) {
-  const open = pairs.flatMap((candidate, index) => (isDecided(candidate) ? [] : [index]));
-  return open.find((index) => index >= start) ?? open[0];
-}
-
-function goTo(index) {
-  position = Math.max(0, Math.min(index, pairs.length - 1));
-  drawer.cancel();
-  setEditing(false);
-  showPair(pair());
-  showQueue(pairs, position, turn(goTo));
+/** The question and its picture come on screen together, or neither does. */
+async function goTo(pair) {
+  card = pair ? await fetchCard(pair) : null;
+  showSection("review");
+  frame.show(card?.picture);
+  showPair();
   showImage();
-  for (const id of ["accept", "edit", "reject", "add-box"]) $(id).disabled = !pair();
-  frame.load(pair() ? `${path}/images/${image().id}` : null, (source) => blob("GET", source));
+  screenChanged();
 }
 
-function showImage() {
-  const fields = image()?.fields;
-  frame.setBoxes([...(fields?.blackout ?? []), drawer.draft].filter(Boolean));
-  showImageState(fields, review.missing.length, drawer.draft);
+async function fetchCard(pair) {
+  const image = imageOf(pair);
+  const [fresh, picture] = await Promise.all([
+    json("GET", `${path}/pairs/${pair.id}`),
+    image.id === card?.image.id ? card.picture : fetchPicture(`${path}/images/${image.id}`),
+  ]);
+  return { ...fresh, pair: Object.assign(pair, fresh.pair), image: Object.assign(image, fresh.image), picture };
 }
 
-function setEditing(editing) {
-  const wasEditing = !$("edit-form").hidden;
-  $("edit-form").hidden = !editing;
-  $("pair").hidden = $("decisions").hidden = editing;
-  if (wasEditing && !editing) $("pair").focus();
+function showPair() {
+  showCard(card, action((answer) => decide("accepted", { answer })));
+  editor.reset(card);
 }
 
-function edit() {
-  setEditing(true);
-  $("edit-question").value = pair().fields.question;
-  $("edit-answer").value = pair().fields.answer ?? "";
-  $("edit-answer").focus();
-  $("edit-answer").select();
+function showImage(chosenBox) {
+  const fields = card?.image.fields;
+  const text_boxes = (!info.keep_text && fields?.text_boxes) || [];
+  boxes.show({ blackout: fields?.blackout, text_boxes }, chosenBox);
+  showImageState(fields, text_boxes);
+  showQueue(pairs, position(), imageOf, whenSaved(goTo, { anyScreen: true }));
 }
 
-/** Send a change to `row`, and take over what the server stored. */
-async function store(row, method, route, body) {
+/** An action that would lose or pass over what is typed. */
+function whenSaved(work, options) {
+  return action((...values) => {
+    if (editor.unsaved) throw new Error("Save what you typed, or take it back, first.");
+    return work(...values);
+  }, options);
+}
+
+/** Send a change. On a clash, show how this pair stands now, beside what was typed. */
+async function send(method, route, body) {
   try {
-    Object.assign(row, await json(method, `${path}/${route}`, { revision: row.revision, ...body }));
+    return await json(method, `${path}/${route}`, body);
   } catch (error) {
     if (error.status !== 409) throw error;
+    const typed = { adding: editor.adding, changes: editor.changes };
+    const wasTyping = editor.unsaved;
     await reload();
-    goTo(position);
-    throw new Error(`Not saved: ${error.message}. This is how it stands now.`);
+    await goTo(pairs[position()] ?? pairs[0]);
+    if (wasTyping) editor.open(typed);
+    $("pair").hidden = false;
+    throw Object.assign(error, { message: `Not saved: ${error.message}. This is how it stands now.` });
   }
 }
 
 async function change(table, row, body) {
-  await store(row, "PUT", `${table}/${row.id}`, body);
-  changes.push({ table, revision: row.revision, pairId: pair().id });
-  notify("");
+  Object.assign(row, await send("PUT", `${table}/${row.id}`, { revision: row.revision, ...body }));
+  changes.push({ revision: row.revision, pairId: card.pair.id });
 }
 
 async function decide(status, edits = {}) {
-  await change("pairs", pair(), { status, ...edits });
-  const next = nextUndecided(position + 1);
-  goTo(next ?? position);
-  if (next === undefined) notify("Every pair is decided. Choose a format and download.");
+  await change("pairs", card.pair, { status, ...edits });
+  await moveOn(nextUndecided(position() + 1));
 }
 
-async function changeImage(edits) {
-  const { accepted, blackout } = image().fields;
-  await change("images", image(), { accepted, blackout, ...edits });
-  showImage();
+async function moveOn(next) {
+  // The change is stored, and must show even if the next card fails to come.
+  await goTo(next ?? card.pair).catch((error) => {
+    showPair();
+    showImage();
+    throw error;
+  });
+  if (!next) notify("Every pair is decided. Choose a format and download.");
+}
+
+function accept() {
+  const { answer, form, options, distractors } = card.pair.fields;
+  if (answer === null) return editor.unsaved ? decide("accepted", editor.changes) : $("typed-answer").focus();
+  // Options that the quiz chose could change with later decisions. Those that were shown are the accepted ones.
+  const chosen = form === "open" && card.wrong_options.some((option) => ![...options, ...distractors].includes(option));
+  return decide("accepted", chosen ? { wrong_options: card.wrong_options } : {});
+}
+
+async function addPair() {
+  const pair = await send("POST", "pairs", { image: card.image.id, ...editor.edits });
+  changes.push({ revision: pair.revision, pairId: card.pair.id });
+  review.image_of[pair.id] = card.image.id;
+  pairs.splice(position() + 1, 0, pair);
+  await moveOn(pair);
+}
+
+async function changeImage(edits, chosenBox) {
+  const { accepted, blackout } = card.image.fields;
+  await change("images", card.image, { accepted, blackout, ...edits });
+  showImage(chosenBox);
+}
+
+async function editBox(list, index, changed) {
+  const all = [...card.image.fields[list]];
+  const box = changed(all[index]);
+  if (box) {
+    all[index ?? all.length] = box;
+    // A box that was drawn is done with. The keys stay with one that is being adjusted.
+    return changeImage({ [list]: all }, (index !== null || box === FIRST_BOX) && [list, index ?? all.length - 1]);
+  }
+  all.splice(index, 1);
+  await changeImage({ [list]: all, accepted: false }); // it was cleared with that box on it
+  screenChanged(); // the other boxes have new indexes
 }
 
 async function undo() {
   if (!changes.length) return notify("There is nothing to undo.");
-  const { table, revision, pairId } = changes.pop();
-  goTo(pairs.findIndex(({ id }) => id === pairId));
-  await store(table === "pairs" ? pair() : image(), "POST", "undo", { revision });
-  notify("");
-  goTo(position);
+  const { revision, pairId } = changes.at(-1);
+  const pair = () => pairs.find(({ id }) => id === pairId) ?? pairs[0];
+  await goTo(pair());
+  const restored = await send("POST", "undo", { revision }).catch((error) => {
+    if (error.status === 409) changes = []; // trying again must not reach the change before it
+    throw error;
+  });
+  changes.pop();
+  if (!restored) await reload();
+  await goTo(pair());
 }
 
-async function download() {
-  const response = await request("GET", `${path}/export/${$("format").value}`);
-  const [, name] = response.headers.get("Content-Disposition").split('"');
-  const link = element("a", { href: URL.createObjectURL(await response.blob()), download: name });
-  link.click();
-  URL.revokeObjectURL(link.href);
-  notify(JSON.parse(response.headers.get("Radvqa-Report")).join("\n"));
+async function exportReview() {
+  notify("Preparing the download…");
+  const headers = await download(`${path}/export/${$("format").value}`);
+  notify(JSON.parse(headers.get("Radvqa-Report")).join("\n"));
 }
 
-$("accept").onclick = turn(() => (pair().fields.answer === null ? edit() : decide("accepted")));
-$("reject").onclick = turn(() => decide("rejected"));
-$("edit").onclick = turn(edit);
-$("undo").onclick = turn(undo);
-$("previous-pair").onclick = turn(() => goTo(position - 1));
-$("next-pair").onclick = turn(() => goTo(position + 1));
-$("accept-image").onclick = turn(() => changeImage({ accepted: !image().fields.accepted }));
-$("clear-boxes").onclick = turn(() => changeImage({ blackout: [], accepted: false }));
-$("add-box").onclick = turn(() => drawer.start());
-$("edit-cancel").onclick = () => setEditing(false);
-$("edit-form").onkeydown = (event) => {
-  if (event.key === "Escape") setEditing(false);
-};
-$("edit-question").maxLength = $("edit-answer").maxLength = info.max_question_characters;
-$("format").append(...Object.entries(info.formats).map(([name, summary]) => new Option(capitalised(summary), name)));
+async function addFiles(sendAll, files) {
+  try {
+    notify(await sendAll(path, files));
+  } finally {
+    await reload();
+    await goTo(pairs[position()] ?? pairs[0]);
+  }
+}
 
-onKeys($("review"), (event) => drawer.key(event));
-onSubmit($("export-form"), turn(download));
-onSubmit($("edit-form"), turn(() => decide("accepted", { question: $("edit-question").value, answer: $("edit-answer").value })));
-onFilesChosen($("add-missing"), $("missing-files"), turn(async (files) => {
-  await sendFiles(files, `${path}/images`);
-  await reload();
-  goTo(nextUndecided(0) ?? 0);
-}));
+addPage("review/ID", { tab: "review", show, unsaved: () => editor.unsaved });
+
+const step = (by) => whenSaved(() => goTo(pairs[clamp(position() + by, 0, pairs.length - 1)]), { anyScreen: true });
+$("previous-pair").onclick = step(-1);
+$("next-pair").onclick = step(1);
+$("accept").onclick = action(accept);
+$("reject").onclick = action(() => decide("rejected"));
+$("edit").onclick = action(() => editor.open());
+$("add-pair").onclick = whenSaved(() => editor.open({ adding: true }));
+$("undo").onclick = whenSaved(undo);
+$("accept-image").onclick = action(() => changeImage({ accepted: !card.image.fields.accepted }));
+$("add-box").onclick = action(() => editBox("blackout", null, () => FIRST_BOX));
+$("edit-cancel").onclick = action(() => editor.reset(card));
+$("edit-form").onkeydown = ({ key }) => void (key === "Escape" && $("edit-cancel").click());
+
+onSubmit($("answer-form"), action(accept));
+onSubmit($("edit-form"), action(() => (editor.adding ? addPair() : decide("accepted", editor.edits))));
+onSubmit($("export-form"), whenSaved(exportReview, { anyScreen: true }));
+onFilesChosen($("add-missing"), $("missing-files"), whenSaved((files) => addFiles(supply, files), { anyScreen: true }));
+onFilesChosen($("add-images"), $("more-files"), whenSaved((files) => addFiles(generateFrom, files), { anyScreen: true }));
+onKeys($("review"), ({ key }) => /^\S$/.test(key) && $("typed-answer").focus());

@@ -1,15 +1,16 @@
-// A row in the list of saved reviews or studies.
+// A row in a list of reviews, studies or raters.
 
+import { action, screenChanged } from "./actions.js";
 import { request } from "./api.js";
-import { element, text } from "./dom.js";
+import { element } from "./dom.js";
 
 /** `loss` names what deleting the thing at `path` destroys. */
-export function savedRow({ title, summary, path, loss, refresh }) {
-  const onclick = async () => {
-    if (!confirm(`Delete “${title.textContent}”, with ${loss}? This cannot be undone.`)) return;
+export function deletableRow({ name, path, loss, refresh }, ...cells) {
+  const onclick = action(async () => {
+    if (!confirm(`Delete “${name}”, with ${loss}? This cannot be undone.`)) return;
     await request("DELETE", path);
     await refresh();
-  };
-  const remove = element("button", { className: "quiet", ariaLabel: `Delete ${title.textContent}`, onclick }, "Delete");
-  return element("li", {}, title, text("span", "muted", summary), remove);
+    screenChanged();
+  });
+  return element("li", {}, ...cells, element("button", { className: "quiet", ariaLabel: `Delete ${name}`, onclick }, "Delete"));
 }
