@@ -131,7 +131,9 @@ def test_radvqa_serve_scores_as_the_model_itself(chat, report, model, tmp_path):
     from radvqa.server.database import Database
     from tests.server.conftest import running
 
-    with running(create_app(model, Database(tmp_path / "reviews.sqlite"), None)) as client:
+    with running(
+        create_app(model, Database(tmp_path / "reviews.sqlite"), "token", open_asking=True)
+    ) as client:
         report("evaluate", "cases.csv", "--model", client.base_url, "--run", "served.txt")
     report("evaluate", "cases.csv", "--run", "local.txt")
     assert Path("served.txt").read_text() == Path("local.txt").read_text()
