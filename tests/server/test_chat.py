@@ -141,6 +141,7 @@ def test_lettered_options_are_found(text):
         ("without contrast", "Contrast?", ["with contrast", "non-contrast"], "B"),
         ("CT", "Which modality?", ["CT angiography", "not CT"], None),
         ("brain and skull", "What is it?", ["brain tumour", "lung cancer"], None),
+        ("left kidney", "What is marked?", ["right kidney", "the kidney"], "B"),
         ("CT", "Which modality is NOT used?", ["CT", "MRI"], None),
         ("CT", "Which modality?", ["CT", "computed tomography"], None),
     ],

@@ -4,10 +4,12 @@ import re
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from radvqa.facts.vocabulary import VALUES
+from radvqa.ontology.concepts import lineage
+from radvqa.ontology.intent import Term
+from radvqa.ontology.reading import read_question
+from radvqa.ontology.words import words_of
 from radvqa.results import Answer, Candidate, Cause
 from radvqa.server.prompts import Prompt
-from radvqa.training.wordings.phrases import find_mentions, words_of
 
 _FILLERS = {"a", "an", "the", "and", "image", "imaging", "scan", "plane", "view", "system", "region"}
 _LONGEST_NAME_WORDS = 12
@@ -42,18 +44,19 @@ def _implies(said: str, option: str) -> bool:
     """T2-weighted implies magnetic resonance imaging, but CT does not imply CT angiography."""
     if set(words_of(said)) - _FILLERS == set(words_of(option)) - _FILLERS != set():
         return True
-    known, wanted = _values(said), _values(option)
-    return bool(wanted) and all(
-        any(VALUES[k].axis == VALUES[w].axis and VALUES[k].leaves <= VALUES[w].leaves for k in known)
-        for w in wanted
-    )
+    known, wanted = _terms(said), _terms(option)
+    return bool(wanted) and all(any(_is_a(term, kind) for term in known) for kind in wanted)
 
 
-def _values(text: str) -> list[str]:
-    """The values that make up `text`; none if it says more, as "not CT" and "brain tumour" do."""
-    words = words_of(text)
-    mentions = find_mentions(words[:_LONGEST_NAME_WORDS])
-    covered = {index for mention in mentions for index in range(mention.start, mention.stop)}
-    if any(index not in covered and word not in _FILLERS for index, word in enumerate(words)):
-        return []
-    return [name for mention in mentions for name in mention.values]
+def _is_a(term: Term, kind: Term) -> bool:
+    return kind.side in (None, term.side) and all(kind.concepts & {*lineage(one)} for one in term.concepts)
+
+
+def _terms(text: str) -> tuple[Term, ...]:
+    """All that `text` names; nothing if it also says something else, as "not CT" and "CT or MRI" do."""
+    if len(words_of(text)) > _LONGEST_NAME_WORDS:
+        return ()
+    intent = read_question(f"Is this {text.rstrip('.')}?")
+    terms = intent.asked + intent.premises
+    plain = intent.form == "yes/no" and not (intent.unclear or intent.negated or intent.either)
+    return terms if plain and all(term.concepts and not term.negated for term in terms) else ()
