@@ -4,6 +4,7 @@ import argparse
 import shutil
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,10 @@ def made_up_records(folder, count, side):
     for number in range(-(-count // len(PAIRS))):
         path = folder / f"{number}.jpg"
         Image.fromarray(rng.integers(0, 256, (12, 12), np.uint8)).resize((side, side)).save(path)
-        records += [record.reviewed(Status.ACCEPTED) for record in records_for(read_image(path), path, PAIRS)]
+        for record in records_for(read_image(path), path, PAIRS):
+            # As if already searched for text, which benchmarks/redaction.py times.
+            image = replace(record.image, text_boxes=())
+            records.append(replace(record, image=image).reviewed(Status.ACCEPTED))
     return records[:count]
 
 
