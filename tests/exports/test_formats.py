@@ -7,16 +7,19 @@ import os
 import sqlite3
 import subprocess
 import sys
+import time
 import zipfile
 from contextlib import closing
 from html import unescape
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from radvqa.datasets import open_dataset
 from radvqa.exports import FORMATS, export
 from radvqa.exports.arrow import with_arrow
 from radvqa.known import QUESTION
@@ -117,16 +120,13 @@ def arrow_pixels(content):
     return np.argwhere(red - blue > 120)
 
 
-def test_anki_imports_the_deck_and_later_updates_it(case, teaching, tmp_path):
-    from anki.collection import Collection, ImportAnkiPackageOptions, ImportAnkiPackageRequest
+def test_anki_imports_the_deck_and_later_updates_it(case, teaching, tmp_path, monkeypatch):
+    from anki.collection import Collection, ImportAnkiPackageRequest
 
     collection = Collection(str(tmp_path / "student.anki2"))
 
     def load():
-        options = ImportAnkiPackageOptions(update_notes="IMPORT_ANKI_PACKAGE_UPDATE_CONDITION_ALWAYS")
-        collection.import_anki_package(
-            ImportAnkiPackageRequest(package_path=str(teaching("anki")), options=options)
-        )
+        collection.import_anki_package(ImportAnkiPackageRequest(package_path=str(teaching("anki"))))
         return [collection.get_card(number) for number in collection.find_cards("deck:Neuro", order="c.due")]
 
     spotter, plane, diagnosis, follow_up = load()
@@ -145,6 +145,8 @@ def test_anki_imports_the_deck_and_later_updates_it(case, teaching, tmp_path):
 
     assert [arrows(card) for card in (spotter, plane, diagnosis)] == [[True], [False], [False, False]]
     case[0] = case[0].reviewed(Status.ACCEPTED, answer="midbrain")
+    later = SimpleNamespace(time=lambda: time.time() + 60)  # Anki takes only what is newer by a second
+    monkeypatch.setattr("radvqa.exports.anki.time", later)
     again = load()
     assert (len(again), again[0].id, again[0].note()["Answer"]) == (4, spotter.id, "midbrain")
     collection.close()
@@ -179,6 +181,9 @@ def test_datasets_hold_marks_and_points_on_plain_pictures(teaching):
     folder = teaching("llava")
     sample = json.loads((folder / "conversations.json").read_bytes())[0]
     assert sample["conversations"][0]["value"].endswith("marked? The mark is at [0.300, 0.600].")
+    (folder / "conversations.json").write_text(json.dumps([sample | {"split": "test"}]))
+    (example,) = open_dataset(folder).examples("test")
+    assert (example.question, example.mark) == ("Which structure is marked?", (0.3, 0.6))
     assert (sample["mark"], len(arrow_pixels((folder / sample["image"]).read_bytes()))) == ([0.3, 0.6], 0)
 
 

@@ -104,5 +104,5 @@ def test_a_box_from_before_a_slice_was_turned_covers_the_same_pixels(
     assert client.get(new).json()["images"]["2"]["fields"]["blackout"] == [[0.5, 0.5, 1, 1]]
     assert standing(client, new) == standing(client, old)
     for route in (old, new):
-        archive = zipfile.ZipFile(io.BytesIO(client.get(f"{route}/export/imagefolder").content))
+        archive = zipfile.ZipFile(io.BytesIO(client.get(f"{route}/export/llava").content))
         assert [np.max(Image.open(archive.open(n))) for n in archive.namelist() if n.endswith(".png")] == [0]

@@ -125,7 +125,7 @@ def test_a_flagged_picture_is_exported_only_once_cleared_and_with_its_boxes(clie
     assert refused.status_code == 400
     assert " scan.dcm" in refused.text
     decide_image(client, route, accepted=True, blackout=[[0, 0, 1, 0.5]])
-    archive = zipfile.ZipFile(io.BytesIO(client.get(f"{route}/export/imagefolder").content))
+    archive = zipfile.ZipFile(io.BytesIO(client.get(f"{route}/export/llava").content))
     (name,) = [name for name in archive.namelist() if name.endswith(".png")]
     top, bottom = np.vsplit(np.array(Image.open(archive.open(name))), 2)
     assert top.max() == 0 < bottom.max()
@@ -148,7 +148,7 @@ def test_an_uploaded_pairs_file_gets_pictures_only_from_uploads(client, pairs_fi
     assert send_file(client, f"{route}/images", png(99), "10.png").json() == {"added": 0}
     assert send_file(client, f"{route}/images", png(20), "renamed.png").json() == {"added": 1}
     assert len(client.get(route).json()["missing"]) == 1
-    archive = zipfile.ZipFile(io.BytesIO(client.get(f"{route}/export/imagefolder").content))
+    archive = zipfile.ZipFile(io.BytesIO(client.get(f"{route}/export/llava").content))
     assert [np.mean(Image.open(archive.open(n))) for n in archive.namelist() if n.endswith(".png")] == [20]
     downloaded, uploaded = client.get(f"{route}/export/pairs").text, pairs_file.read_text()
     assert [*map(json.loads, downloaded.splitlines())] == [*map(json.loads, uploaded.splitlines())]
@@ -242,7 +242,7 @@ def named():
 
 def brightest_shared(client):
     """In a download of review 1, and in the picture that a rater of study 1 gets."""
-    archive = zipfile.ZipFile(io.BytesIO(client.get("/api/reviews/1/export/imagefolder").content))
+    archive = zipfile.ZipFile(io.BytesIO(client.get("/api/reviews/1/export/llava").content))
     files = [archive.open(name) for name in archive.namelist() if name.endswith(".png")]
     files.append(io.BytesIO(client.get("/api/studies/1/pictures/0").content))
     return [np.max(Image.open(file)) for file in files]

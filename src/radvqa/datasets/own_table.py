@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
@@ -13,6 +14,7 @@ from radvqa.errors import DataError
 from radvqa.results import DATASET_CATEGORIES, Point
 from radvqa.tables import Row, Table, tidy
 
+_MARK_IN_WORDS = re.compile(r" The mark is at \[[\d., ]+\]\.$")  # our LLaVA export repeats its `mark` so
 _ASKERS, _ANSWERERS = ("human", "user"), ("gpt", "assistant")
 
 
@@ -156,7 +158,7 @@ def _exchanges(row: Row) -> Iterator[tuple[str, list[str]]]:
     if not (turns and in_turn and len(asks) == len(replies)):
         raise ValueError("a conversation must alternate between 'human' and 'gpt', and end with 'gpt'")
     for (_, question), (_, answer) in zip(asks, replies, strict=True):
-        yield question.replace("<image>", " "), [answer]
+        yield _MARK_IN_WORDS.sub("", question).replace("<image>", " "), [answer]
 
 
 def _example(row: Row, image_id: str, image: Path, question: str, answers: list[str]) -> Example:
