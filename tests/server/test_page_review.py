@@ -68,7 +68,7 @@ def test_the_boxes_on_screen_are_the_boxes_that_are_saved(
     found_text += [(0, 0.9, 0.3, 1), (0.6, 0.2, 0.9, 0.3)]
     send_file(client, f"{new_review()}/generate", ct_slice(200, BurnedInAnnotation="YES"), "flagged.dcm")
     page = visit(client, "review/1")
-    expect(page.locator("#queue li").first).to_contain_text("Flaggedflagged.dcm")
+    expect(page.locator("#queue li").first).to_contain_text("flagged.dcmFlagged")
     page.get_by_role("group", name="Found text").last.click()
     button(page, "Remove this box").click()
     expect(page.locator(".box")).to_have_count(1)

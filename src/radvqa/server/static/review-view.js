@@ -55,9 +55,9 @@ export function showQueue(pairs, position, imageOf, goTo) {
       "button",
       { tabIndex: -1, ariaCurrent: String(first + offset === position), onclick: () => goTo(pair) },
       text("span", "asked", fields.question),
-      isHeldBack(image) && text("span", "flag", "Flagged"),
-      element("span", { className: "file", title: image.path }, fileName(image)),
       sure ? text("span", "status", percent(fields.model_answer.confidence)) : status(fields),
+      element("span", { className: "file", title: image.path }, fileName(image)),
+      isHeldBack(image) && text("span", "flag", "Flagged"),
     );
     return element("li", {}, button);
   });
