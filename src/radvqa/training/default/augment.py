@@ -2,6 +2,8 @@
 
 import random
 import string
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,26 +11,42 @@ from PIL import Image, ImageDraw, ImageFont
 from torch import Tensor
 from torch.nn import functional
 
-from radvqa.training.default.vision import IMAGE_SIZE
+
+class Augmented(NamedTuple):
+    pixels: Tensor  # (batch, row, column, colour), floats in 0..255
+    matrix: Tensor  # takes a place in the source picture to its new one, both from -1 to 1
+    hidden: Tensor  # (batch, row, column)
+    turned: Tensor  # on its side, upside down, or mirrored where that shows
+
+    def move(self, images: Tensor, points: Tensor) -> tuple[Tensor, Tensor]:
+        """Where points on these images of the batch went, and whether they can still be seen."""
+        matrix = self.matrix[images]
+        moved = ((matrix[..., :2] @ (2 * points - 1)[..., None])[..., 0] + matrix[..., 2] + 1) / 2
+        columns, rows = (moved * self.hidden.shape[1]).long().clamp(0, self.hidden.shape[1] - 1).T
+        return moved, ((moved > 0) & (moved < 1)).all(1) & ~self.hidden[images, rows, columns]
 
 
 class Augmenter:
-    """`strength` scales every change. Only `sideless` images are mirrored, and `reversible` ones inverted."""
+    """`strength` scales every change. `traits` say of each image which of the larger changes suit it."""
 
-    def __init__(self, device: torch.device, strength: float = 1.0) -> None:
-        self.device, self.strength = device, strength
+    def __init__(self, size: int, device: torch.device, strength: float = 1.0) -> None:
+        self.size, self.device, self.strength = size, device, strength
         rng = random.Random(0)
-        self.overlays = torch.from_numpy(np.stack([_overlay(rng) for _ in range(256)])).to(device)
-        self.ramp = torch.linspace(0, 1, IMAGE_SIZE, device=device)
+        self.overlays = torch.from_numpy(np.stack([_overlay(rng, size) for _ in range(256)])).to(device)
+        self.ramp = torch.linspace(0, 1, size, device=device)
 
-    def __call__(self, pixels: Tensor, sideless: Tensor, reversible: Tensor) -> Tensor:
-        """From (batch, row, column, colour) bytes of any size to floats in 0..255 of the model's size."""
+    def __call__(self, pixels: Tensor, traits: Mapping[str, Tensor]) -> Augmented:
+        """From (batch, row, column, colour) bytes of any size."""
+        traits = {name: holds.view(-1, 1, 1, 1) for name, holds in traits.items()}
         pictures = pixels.permute(0, 3, 1, 2) / 255
-        pictures = torch.where(
-            reversible.view(-1, 1, 1, 1) & self._sometimes(pictures, 0.25), 1 - pictures, pictures
+        if 1.5 * self.size < pictures.shape[-1]:
+            pictures = functional.interpolate(pictures, self.size * 5 // 4, mode="bilinear")
+        inverted = self._sometimes(pictures, 0.25 * traits["reversible"] + 0.02 * traits["film"])
+        pictures, matrix, turned = self._move(torch.where(inverted, 1 - pictures, pictures), traits)
+        pictures, hidden = self._cover(self._degrade(self._window(pictures)))
+        return Augmented(
+            255 * pictures.clamp(0, 1).permute(0, 2, 3, 1), matrix, hidden[:, 0], turned.flatten()
         )
-        pictures = self._cover(self._degrade(self._move(self._window(pictures), sideless)))
-        return 255 * pictures.clamp(0, 1).permute(0, 2, 3, 1)
 
     def _uniform(self, like: Tensor, low: float, high: float) -> Tensor:
         return torch.empty(len(like), 1, 1, 1, device=self.device).uniform_(low, high)
@@ -36,7 +54,7 @@ class Augmenter:
     def _spread(self, like: Tensor, width: float) -> Tensor:
         return self._uniform(like, -width * self.strength, width * self.strength)
 
-    def _sometimes(self, like: Tensor, chance: float) -> Tensor:
+    def _sometimes(self, like: Tensor, chance: float | Tensor) -> Tensor:
         return self._uniform(like, 0, 1) < chance * self.strength
 
     def _window(self, pictures: Tensor) -> Tensor:
@@ -48,32 +66,37 @@ class Augmenter:
         tinted = pictures * (1 + 0.08 * torch.randn(len(pictures), 3, 1, 1, device=self.device))
         return torch.where(self._sometimes(pictures, 0.05), tinted, pictures)
 
-    def _move(self, pictures: Tensor, sideless: Tensor) -> Tensor:
-        framed = self._sometimes(pictures, 0.15)
+    def _move(self, pictures: Tensor, traits: Mapping[str, Tensor]) -> tuple[Tensor, Tensor, Tensor]:
+        framed = self._sometimes(pictures, 0.12)
         zoom = torch.where(
-            framed, self._uniform(pictures, 1.1, 1.6), (self._spread(pictures, 0.2) - 0.08).exp()
+            framed, self._uniform(pictures, 1.1, 1.6), (self._spread(pictures, 0.2) - 0.04).exp()
         )
         aspect = (self._spread(pictures, 0.14) * (1 + framed)).exp()
         angle = self._spread(pictures, 0.25) * self._sometimes(pictures, 0.5)
-        mirror = 1 - 2 * (sideless.view(-1, 1, 1, 1) & (self._uniform(pictures, 0, 1) < 0.5)).float()
-        across, down = zoom * aspect * mirror, zoom / aspect
-        rows = (across * angle.cos(), -down * angle.sin(), self._spread(pictures, 0.14))
-        rows2 = (across * angle.sin(), down * angle.cos(), self._spread(pictures, 0.14))
+        rotated = self._sometimes(pictures, 0.025 + 0.06 * traits["film"] + 0.08 * traits["any_way_up"])
+        angle = angle + rotated * self._uniform(pictures, 1, 4).floor() * torch.pi / 2
+        mirrored = self._sometimes(pictures, torch.where(traits["mirrorable"], 0.5, 0.05))
+        across, down = zoom * aspect * (1 - 2 * mirrored.float()), zoom / aspect
+        rows = (across * angle.cos(), -down * angle.sin(), self._spread(pictures, 0.1))
+        rows2 = (across * angle.sin(), down * angle.cos(), self._spread(pictures, 0.1))
         matrix = torch.cat([*rows, *rows2], dim=1).view(-1, 2, 3)
-        grid = functional.affine_grid(matrix, [len(pictures), 3, IMAGE_SIZE, IMAGE_SIZE], align_corners=False)
+        grid = functional.affine_grid(matrix, [len(pictures), 3, self.size, self.size], align_corners=False)
         border = self._sometimes(pictures, 0.3) * framed * self._uniform(pictures, 0, 1.6).clamp(max=1)
-        return functional.grid_sample(pictures - border, grid, align_corners=False) + border
+        moved = functional.grid_sample(pictures - border, grid, align_corners=False) + border
+        forward = matrix[..., :2].inverse()
+        turned = (rotated | mirrored & ~traits["mirrorable"]) & ~traits["any_way_up"]
+        return moved, torch.cat([forward, -forward @ matrix[..., 2:]], dim=2), turned
 
     def _degrade(self, pictures: Tensor) -> Tensor:
         # Unequal sides imitate a reformat across thick slices.
-        size = [int(torch.randint(low, 170, ())) for low in (45, 90)]
+        size = [int(torch.randint(low, 170, ())) for low in (45, 80)]
         coarse = functional.interpolate(pictures, size, mode="area")
-        coarse = functional.interpolate(coarse, IMAGE_SIZE, mode="bilinear")
+        coarse = functional.interpolate(coarse, self.size, mode="bilinear")
         pictures = torch.where(self._sometimes(pictures, 0.15), coarse, pictures)
         grain = self._sometimes(pictures, 0.2) * self._uniform(pictures, 0, 0.04)
         return pictures + grain * torch.randn_like(pictures[:, :1])
 
-    def _cover(self, pictures: Tensor) -> Tensor:
+    def _cover(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         chosen = torch.randint(len(self.overlays), (len(pictures),), device=self.device)
         ink = self.overlays[chosen, None] / 255 * self._sometimes(pictures, 0.25)
         colour = 1 - self._sometimes(pictures, 0.25) * torch.rand(len(pictures), 3, 1, 1, device=self.device)
@@ -82,13 +105,13 @@ class Augmenter:
             (self.ramp - self._uniform(pictures, 0, 1)).abs() < self._uniform(pictures, 0.05, 0.18)
             for _ in "xy"
         )
-        hidden = across & down.transpose(2, 3) & self._sometimes(pictures, 0.2)
-        return torch.where(hidden, pictures.mean((2, 3), keepdim=True), pictures)
+        hidden = across & down.transpose(2, 3) & self._sometimes(pictures, 0.1)
+        return torch.where(hidden, pictures.mean((2, 3), keepdim=True), pictures), hidden
 
 
-def _overlay(rng: random.Random) -> np.ndarray:
+def _overlay(rng: random.Random, size: int) -> np.ndarray:
     """Text at the edges, and a measuring line, as a viewer burns them in."""
-    layer = Image.new("L", (2 * IMAGE_SIZE, 2 * IMAGE_SIZE))
+    layer = Image.new("L", (2 * size, 2 * size))
     draw, side = ImageDraw.Draw(layer), layer.width
     font = ImageFont.load_default(rng.randint(9, 22))
     for _ in range(rng.randint(1, 5)):
