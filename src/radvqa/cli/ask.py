@@ -9,12 +9,15 @@ from radvqa.cli.image_options import add_image_options, read_with_options
 from radvqa.errors import DataError, ImageError, ModelError, QuestionError
 from radvqa.loading import load
 from radvqa.protocols import Ability, VqaModel
-from radvqa.results import Answer, Cause, percent
+from radvqa.results import Answer, Cause, Point, percent
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("image", type=Path, metavar="IMAGE", help="DICOM, NIfTI, JPEG, PNG or TIFF")
     parser.add_argument("questions", nargs="+", metavar="QUESTION", help="each in its own quotes")
+    parser.add_argument(
+        "--at", type=_point, metavar="X,Y", help="a point to ask about, as fractions from the top left"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object a question")
     parser.add_argument(
         "--style", metavar="DATASET", help="answer in the words of vqa-med-2019, vqa-rad or slake"
@@ -36,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
         raise ModelError(f"{args.model}: this model writes questions and does not answer them")
     if args.explain:
         _check_explain(args, model)
-    answers = [model.ask(scan, question, style=args.style) for question in args.questions]
+    answers = [model.ask(scan, question, style=args.style, at=args.at) for question in args.questions]
     for question, answer in zip(args.questions, answers, strict=True):
         print(
             json.dumps({"question": question, **answer.to_dict()})
@@ -56,7 +59,8 @@ def run(args: argparse.Namespace) -> None:
 def describe(question: str, answer: Answer) -> str:
     if answer.text is not None:
         origin = ", using the header" if answer.source == "header" else ""
-        return f"{question}\n  {answer.text} ({percent(answer.confidence)}{origin})"
+        places = "".join(f"; at {x:.2f},{y:.2f}" for x, y in answer.points)
+        return f"{question}\n  {answer.text} ({percent(answer.confidence)}{origin}{places})"
     lines = [question, f"  declined, {answer.reason}"]
     if answer.cause is Cause.UNSURE:
         candidates = [
@@ -65,6 +69,14 @@ def describe(question: str, answer: Answer) -> str:
         ]
         lines.append("  candidates, not answers: " + "; ".join(f"{text} ({p:.0%})" for text, p in candidates))
     return "\n".join(lines)
+
+
+def _point(text: str) -> Point:
+    try:
+        x, y = map(float, text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not two numbers, such as 0.8,0.6") from None
+    return x, y
 
 
 def _check_slips(image: Path, questions: list[str]) -> None:
@@ -83,6 +95,8 @@ def _check_explain(args: argparse.Namespace, model: VqaModel) -> None:
 
     if Ability.EXPLAIN not in model.abilities:
         raise ModelError(f"{args.model}: this model cannot show its evidence")
+    if args.at:
+        raise QuestionError("--explain is for questions about the whole picture; leave out --at")
     if args.explain.suffix.lower() != ".png":
         raise DataError(f"{args.explain}: the evidence is written as PNG, so the name must end in .png")
     if not args.explain.parent.is_dir():

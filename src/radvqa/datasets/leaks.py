@@ -1,10 +1,9 @@
-"""Keep one dataset's held-out images out of another's training rows."""
+"""The papers' rule for training on both MedPix datasets, which share file names."""
 
 from collections.abc import Sequence
 
-from radvqa.datasets import vqa_med, vqa_rad
+from radvqa.datasets import vqa_med
 from radvqa.datasets.example import Dataset
-from radvqa.datasets.question_split import question_split_of
 
 
 def without_held_out(datasets: Sequence[Dataset]) -> list[Dataset]:
@@ -28,15 +27,3 @@ def _without(dataset: Dataset, image_ids: set[str]) -> Dataset:
         for split, examples in dataset.splits.items()
     }
     return Dataset(dataset.name, splits)
-
-
-def without_question_test(datasets: Sequence[Dataset]) -> list[Dataset]:
-    """Remove the test images of VQA-RAD's question-generation split from all train and validation splits."""
-    held_out = {
-        example.image_id
-        for dataset in datasets
-        if dataset.name == vqa_rad.NAME
-        for example in dataset.examples("all")
-        if question_split_of(example.image.name) == "test"
-    }
-    return [_without(dataset, held_out) for dataset in datasets]

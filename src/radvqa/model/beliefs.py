@@ -1,66 +1,127 @@
-"""The probability of every leaf, and sums over them."""
+"""The probability of every class of every head, and sums over them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from math import prod
 from typing import Self
 
 import numpy as np
 
-from radvqa.facts.meaning import Meaning, meaning_of
-from radvqa.facts.vocabulary import AXES, Value, primary_values
-from radvqa.model.runtime import Floats, softmax
+from radvqa.model.runtime import Arrays, Floats, sigmoid, softmax
+from radvqa.model.schema import Head, Mask, Meaning, Schema
+from radvqa.ontology.concepts import CONCEPTS, Concept, lineage, primary
+from radvqa.ontology.intent import Term
 
-AXIS_ENDS = np.cumsum([len(leaves) for leaves in AXES.values()])[:-1]
+_SHARPNESS = 6
 
 
-@dataclass(frozen=True)
+def terms(*concepts: str) -> tuple[Term, ...]:
+    """That each holds."""
+    return tuple(Term(frozenset([concept])) for concept in concepts)
+
+
+@dataclass(frozen=True, eq=False)
 class Beliefs:
-    axes: dict[str, Floats]
+    schema: Schema
+    chances: dict[str, Floats]
 
     @classmethod
-    def from_logits(cls, logits: Floats, temperatures: Mapping[str, float]) -> Self:
-        parts = zip(AXES, np.split(logits, AXIS_ENDS), strict=True)
-        return cls({axis: softmax(part / temperatures[axis]) for axis, part in parts})
+    def from_logits(cls, schema: Schema, outputs: Arrays) -> Self:
+        chances = {}
+        for head in schema.heads:
+            logits = outputs[head.name] / head.temperature
+            # A group is at least as likely as any of its members.
+            chances[head.name] = (
+                softmax(logits) if head.kind == "one-of" else (_members(head) * sigmoid(logits)).max(1)
+            )
+        return cls(schema, chances)
 
     @classmethod
-    def mean(cls, several: Iterable[Self]) -> Self:
-        listed = list(several)
-        return cls({axis: np.mean([beliefs.axes[axis] for beliefs in listed], axis=0) for axis in AXES})
+    def of_series(cls, slices: Sequence[Self]) -> Self:
+        """Slices that leave a one-of head in doubt, as the outermost do, count for little on it."""
+        schema, chances = slices[0].schema, {}
+        for head in schema.heads:
+            stacked = np.array([beliefs.chances[head.name] for beliefs in slices])
+            weights = stacked.max(1) ** _SHARPNESS if head.kind == "one-of" else None
+            chances[head.name] = np.average(stacked, 0, weights)
+        return cls(schema, chances)
 
-    @property
+    @cached_property
     def vector(self) -> Floats:
-        return np.concatenate(list(self.axes.values()))
+        return np.concatenate([self.chances[head.name] for head in self.schema.one_of])
 
-    def probability(self, meaning: Meaning) -> float:
+    def of(self, concept: str) -> float:
+        """0 for a concept that no head speaks of."""
+        if not (found := self.schema.find(concept)):
+            return 0.0
+        head, name = found
+        chances = self.chances[head.name]
         return min(
-            1.0, float(prod(self.axes[axis] @ _indicator(axis, held) for axis, held in meaning.items()))
+            1.0, float(chances @ head.masks[name] if head.kind == "one-of" else chances[head.places[name]])
         )
 
-    def of(self, *names: str, loosely: bool = False) -> float:
-        """The probability that all the named values hold."""
-        return self.probability(meaning_of(names, loosely=loosely))
+    def of_any(self, concepts: Iterable[str]) -> float:
+        return self.of_all([Term(frozenset(concepts))])
+
+    def of_all(self, statement: Iterable[Term], *, loosely: bool = False) -> float:
+        """The probability that all the terms hold; `loosely`, that they or values confused with them do."""
+        statement, others = [*statement], 1.0
+        for term in statement:
+            heads = [found[0] for found in map(self.schema.find, term.concepts) if found]
+            if not heads or heads[0].kind == "each-of":
+                holds = max(map(self.of, term.concepts))
+                others *= 1 - holds if term.negated else holds
+        return others * self.probability(self.schema.meaning(statement, loosely=loosely))
+
+    def probability(self, meaning: Meaning) -> float:
+        return min(1.0, float(prod(self.chances[head] @ mask for head, mask in meaning.items())))
+
+    def applies(self, concept: str) -> float:
+        conditions = CONCEPTS[concept].applies_to
+        return self.of_any(conditions) if conditions else 1.0
+
+    def rival(self, concept: str) -> tuple[str | None, float]:
+        """The likeliest concept that rules out a one-of concept and all that it is confused with.
+
+        A rare value is improbable on any image, so its low probability shows nothing. A sure rival does.
+        """
+        names, masks, head = _rivals(self.schema, concept)
+        if not names:
+            return None, 0.0
+        chances = masks @ self.chances[head]
+        return names[chances.argmax()], min(1.0, float(chances.max()))
 
     def given(self, meaning: Meaning) -> "Beliefs":
-        axes = dict(self.axes)
-        for axis, leaves in meaning.items():
-            weights = (axes[axis] + 1e-12) * (_indicator(axis, leaves) + 1e-6)
-            axes[axis] = weights / weights.sum()
-        return Beliefs(axes)
+        chances = dict(self.chances)
+        for head, mask in meaning.items():
+            weights = (chances[head] + 1e-12) * (mask + 1e-6)
+            chances[head] = weights / weights.sum()
+        return Beliefs(self.schema, chances)
 
-    def likeliest(self, fact: str) -> Value:
-        return max(primary_values(fact), key=lambda value: self.of(value.name))
+    def likeliest(self, kind: str) -> Concept:
+        return max(primary(kind), key=lambda concept: self.of(concept.id))
 
-    def likeliest_leaves(self) -> dict[str, str]:
-        """One leaf an axis, chosen from the coarse to the fine, so that it agrees with the plain answers."""
+    def likeliest_classes(self) -> dict[str, int]:
+        """One a one-of head, chosen from the coarse to the fine, so that it agrees with the plain answers."""
         narrowed = self
-        for fact in ("modality", "weighting", "contrast", "plane"):
-            if fact != "weighting" or narrowed.of("mri") > 0.5:
-                narrowed = narrowed.given(meaning_of([narrowed.likeliest(fact).name]))
-        return {axis: AXES[axis][chances.argmax()] for axis, chances in narrowed.axes.items()}
+        for kind in ("modality", "weighting", "contrast", "plane", "region"):
+            if kind != "weighting" or narrowed.of("modality:mri") > 0.5:
+                narrowed = narrowed.given(self.schema.meaning(terms(narrowed.likeliest(kind).id)))
+        return {head.name: int(narrowed.chances[head.name].argmax()) for head in self.schema.one_of}
 
 
 @cache
-def _indicator(axis: str, leaves: frozenset[str]) -> Floats:
-    return np.array([leaf in leaves for leaf in AXES[axis]], dtype=np.float64)
+def _members(head: Head) -> Mask:
+    return np.array([head.masks[concept] for concept in head.classes])
+
+
+@cache
+def _rivals(schema: Schema, concept: str) -> tuple[list[str], Mask, str]:
+    """A concept that no head has is ruled out with its parent."""
+    known = next(filter(schema.find, lineage(concept)), None)
+    for name, taken in schema.meaning(terms(known) if known else (), loosely=True).items():
+        [head] = (head for head in schema.heads if head.name == name)
+        rivals = [other for other in sorted(head.masks) if not (head.masks[other] & taken).any()]
+        return rivals, np.array([head.masks[other] for other in rivals]), name
+    return [], np.zeros(0, bool), ""

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from radvqa.model.seeing import ImageReader, Sight
+from radvqa.model.encoder import Features, ImageEncoder
 
 CELLS, _SPAN = 6, 2  # a window of 2 x 2 cells slides over a grid of 6 x 6
 _PLAIN_CONTRAST = 10  # grey levels
@@ -30,28 +30,28 @@ def _contrasts(pixels: NDArray[np.uint8]) -> NDArray[np.float64]:
 
 
 class Occluder:
-    def __init__(self, images: ImageReader) -> None:
-        self._images = images
+    def __init__(self, encoder: ImageEncoder) -> None:
+        self._encoder = encoder
         self._occluded = lru_cache(maxsize=2)(self._occlude)
 
-    def evidence(self, sight: Sight, support: Callable[[Sight], float]) -> NDArray[np.float32]:
-        """A grid from 0 to 1. `support` gives the answer's probability from a sight."""
+    def evidence(self, features: Features, support: Callable[[Features], float]) -> NDArray[np.float32]:
+        """A grid from 0 to 1. `support` gives the answer's probability from an image's features."""
         # In log-odds, since a sure answer stays near 1 however much of its evidence goes.
-        chances = np.clip([support(seen) for seen in (sight, *self._occluded(sight))], 1e-9, 1 - 1e-9)
+        chances = np.clip([support(seen) for seen in (features, *self._occluded(features))], 1e-9, 1 - 1e-9)
         odds = np.log(chances / (1 - chances))
         total, count = np.zeros((2, CELLS, CELLS))
         for window, fall in zip(_WINDOWS, odds[0] - odds[1:], strict=True):
             total[window] += fall
             count[window] += 1
         # A window's fall is shared among its cells, but a blank one holds no evidence.
-        grid = np.maximum(total / count, 0) * np.minimum(_contrasts(sight.pixels) / _PLAIN_CONTRAST, 1)
+        grid = np.maximum(total / count, 0) * np.minimum(_contrasts(features.pixels) / _PLAIN_CONTRAST, 1)
         scaled: NDArray[np.float32] = (grid / max(grid.max(), 1e-6)).astype(np.float32)
         return scaled
 
-    def _occlude(self, sight: Sight) -> list[Sight]:
-        sights = []
+    def _occlude(self, features: Features) -> list[Features]:
+        occluded = []
         for window in _WINDOWS:
             cells = np.zeros((CELLS, CELLS), bool)
             cells[window] = True
-            sights.append(self._images.encode(hide(sight.pixels, cells)))
-        return sights
+            occluded.append(self._encoder.encode(hide(features.pixels, cells)))
+        return occluded

@@ -1,7 +1,9 @@
 """The one place that imports ONNX Runtime."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from types import EllipsisType
 from typing import Any
 
 # Its wheels send telemetry unless this is set before the import.
@@ -11,7 +13,12 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from radvqa.cores import usable_cores
+
 Floats = NDArray[np.floating[Any]]
+Arrays = Mapping[str, NDArray[Any]]
+# For a graph whose outputs have no names: where each lies, as an output's number and a part of it.
+Layout = Mapping[str, tuple[int, slice | EllipsisType]]
 
 
 class Graph:
@@ -21,22 +28,31 @@ class Graph:
     would depend on its neighbours.
     """
 
-    def __init__(self, path: Path, threads: int | None = 1) -> None:
+    def __init__(self, path: Path, threads: int | None = 1, layout: Layout | None = None) -> None:
         """One thread suits the small graphs; None means every core."""
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or 0
+        options.intra_op_num_threads = threads or usable_cores()
         options.log_severity_level = 3
         # Idle workers would otherwise spin on the cores that the next graph needs.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self._session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
         self._inputs = [node.name for node in self._session.get_inputs()]
+        outputs = self._session.get_outputs()
+        self._layout = layout or {node.name: (number, ...) for number, node in enumerate(outputs)}
+        self.widths: dict[str, object] = {node.name: node.shape[1] for node in outputs if len(node.shape) > 1}
 
-    def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
-        batch = {name: array[None] for name, array in zip(self._inputs, inputs, strict=True)}
-        return [output[0] for output in self._session.run(None, batch)]
+    def __call__(self, inputs: Arrays) -> dict[str, Floats]:
+        """Inputs that the graph does not take are passed over."""
+        outputs = self._session.run(None, {name: inputs[name][None] for name in self._inputs})
+        return {name: outputs[number][0, part] for name, (number, part) in self._layout.items()}
 
 
 def softmax(logits: Floats) -> Floats:
     weights = np.exp(logits.astype(np.float64) - logits.max(-1, keepdims=True))
     probabilities: Floats = weights / weights.sum(-1, keepdims=True)
+    return probabilities
+
+
+def sigmoid(logits: Floats) -> Floats:
+    probabilities: Floats = np.exp(-np.logaddexp(0, -logits.astype(np.float64)))
     return probabilities

@@ -1,21 +1,25 @@
 """What a model's outputs mean. It is stored in the model's folder, so the code fixes no order.
 
-A class of a head is one or more concepts joined by "/", such as "weighting:t1/contrast:gadolinium". A concept's
-probability on a one-of head is the sum over the classes that imply it, so answers cannot contradict each other.
+A class of a head is one or more concepts joined by "/", such as "weighting:t1/contrast:gadolinium". On a
+one-of head a concept's probability is the sum over the classes that imply it, so answers cannot contradict
+each other.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from radvqa.ontology.concepts import implied
+from radvqa.ontology.concepts import CONCEPTS, implied
 from radvqa.ontology.intent import Term
 
 Mask = NDArray[np.bool_]
+Meaning = Mapping[
+    str, Mask
+]  # a statement, as the classes that it allows on each one-of head that it speaks of
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ class Head:
         return np.logical_or.reduce(known) ^ term.negated if known else None
 
     def allowed(self, labels: Iterable[Term]) -> Mask:
-        """The classes of a one-of head that labels leave. One that contradicts earlier ones is passed over."""
+        """The one-of classes that labels leave. One that contradicts earlier ones is passed over."""
         allowed = np.ones(len(self.classes), bool)
         for mask in map(self.mask, labels):
             if mask is not None and (allowed & mask).any():
@@ -71,3 +75,44 @@ class Head:
                 if (truths[places] != 0).all():
                     truths[places] = 1
         return truths
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """`aliases` name, for a concept that no head has, one that stands in for it."""
+
+    heads: tuple[Head, ...]
+    aliases: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def one_of(self) -> tuple[Head, ...]:
+        return tuple(head for head in self.heads if head.kind == "one-of")
+
+    @cached_property
+    def _head_of(self) -> dict[str, Head]:
+        return {concept: head for head in self.heads for concept in head.masks}
+
+    def find(self, concept: str) -> tuple[Head, str] | None:
+        """The head that speaks of a concept, and the name by which it does."""
+        concept = self.aliases.get(concept, concept)
+        return (self._head_of[concept], concept) if concept in self._head_of else None
+
+    def head_for(self, kind: str) -> Head | None:
+        return self._head_of_kind.get(kind)
+
+    @cached_property
+    def _head_of_kind(self) -> dict[str, Head]:
+        return {CONCEPTS[concept].kind: head for concept, head in self._head_of.items()}
+
+    def meaning(self, terms: Iterable[Term], *, loosely: bool = False) -> Meaning:
+        """That all the terms hold. What no one-of head speaks of is left out."""
+        meaning: dict[str, Mask] = {}
+        for term in terms:
+            near = (other for c in term.concepts if loosely for other in CONCEPTS[c].confused_with)
+            found = [*filter(None, map(self.find, sorted(term.concepts)))]
+            if found and (head := found[0][0]).kind == "one-of":
+                names = {name for _, name in found}.union(() if term.negated else near)
+                mask = head.mask(Term(frozenset(names), term.negated))
+                assert mask is not None
+                meaning[head.name] = meaning.get(head.name, mask) & mask
+        return meaning

@@ -1,94 +1,92 @@
 """A dataset's words for an answer. They are chosen only among those that are true of the likeliest facts."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from radvqa.facts.intent import FACT_TOPICS, Intent
-from radvqa.facts.meaning import Meaning
 from radvqa.model.beliefs import Beliefs
-from radvqa.model.draft import Draft
-from radvqa.model.questions import Question
+from radvqa.model.draft import Claim, Draft
 from radvqa.model.runtime import Floats, softmax
+from radvqa.model.schema import Meaning, Schema
+from radvqa.ontology.intent import Intent
 
 STYLED = ", styled"  # marks the kinds whose confidence is that of the very words
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Wording:
-    """`contexts` are the sorts of question that the dataset answers with it."""
+    """`uses` are the sorts of question that the dataset answers with it."""
 
     text: str
     meaning: Meaning
-    contexts: frozenset[str]
+    uses: frozenset[str]
 
-    def to_dict(self) -> dict[str, Any]:
-        meaning = {axis: sorted(leaves) for axis, leaves in self.meaning.items()}
-        return {"text": self.text, "meaning": meaning, "contexts": sorted(self.contexts)}
+    def to_dict(self, schema: Schema) -> dict[str, Any]:
+        heads = [head for head in schema.heads if head.name in self.meaning]
+        meaning = {head.name: np.array(head.classes)[self.meaning[head.name]].tolist() for head in heads}
+        return {"text": self.text, "meaning": meaning, "contexts": sorted(self.uses)}
 
     @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> Self:
-        meaning = {axis: frozenset(leaves) for axis, leaves in fields["meaning"].items()}
+    def from_dict(cls, fields: Mapping[str, Any], schema: Schema) -> Self:
+        stored = fields["meaning"]
+        meaning = {h.name: np.isin(h.classes, stored[h.name]) for h in schema.heads if h.name in stored}
         return cls(fields["text"], meaning, frozenset(fields["contexts"]))
 
 
-def context_of(intent: Intent) -> str:
-    return f"{intent.topic} {intent.form}"
+def use_of(intent: Intent) -> str:
+    """Datasets do not tell a part from a region."""
+    return f"{'region' if intent.topic == 'part' else intent.topic} {intent.form}"
 
 
-def style_features(question: Question, beliefs: Beliefs) -> Floats:
-    return np.concatenate([8 * question.vector, beliefs.vector, [1.0]])
+def style_inputs(question: Floats, beliefs: Beliefs, embedding: Floats) -> Floats:
+    return np.concatenate([8 * question, beliefs.vector, [1.0], 4 * embedding / np.linalg.norm(embedding)])
 
 
-def fitting(wordings: list[Wording], context: str, leaves: dict[str, str]) -> NDArray[np.bool_]:
+def fitting(wordings: Sequence[Wording], use: str, classes: Mapping[str, int]) -> NDArray[np.bool_]:
     return np.array(
-        [
-            context in wording.contexts
-            and all(leaves[axis] in held for axis, held in wording.meaning.items())
-            for wording in wordings
-        ],
-        dtype=bool,
+        [use in w.uses and all(mask[classes[head]] for head, mask in w.meaning.items()) for w in wordings],
+        bool,
     )
 
 
 @dataclass(frozen=True)
 class Style:
-    """`weights` score each wording from `style_features`."""
+    """`weights` score each wording from `style_inputs`."""
 
     wordings: list[Wording]
     weights: Floats
 
-    def reword(self, draft: Draft, question: Question, beliefs: Beliefs) -> Draft:
-        intent = question.intent
-        if intent.form == "yes/no" or draft.meaning is None or not self.wordings:
+    def reword(self, draft: Draft, intent: Intent, beliefs: Beliefs, inputs: Floats) -> Draft:
+        if not self.wordings:
             return draft
-        chosen = draft.meaning if intent.form == "choice" else {}
-        fits = fitting(self.wordings, context_of(intent), beliefs.given(chosen).likeliest_leaves())
+        use = use_of(intent)
+        chosen = beliefs.schema.meaning(draft.statement if intent.form == "choice" else ())
+        fits = fitting(self.wordings, use, beliefs.given(chosen).likeliest_classes())
         # A choice is answered with the option itself, never with something narrower.
         fits &= [
-            all(held <= w.meaning.get(axis, set()) for axis, held in chosen.items()) for w in self.wordings
+            all(head in w.meaning and (mask <= w.meaning[head]).all() for head, mask in chosen.items())
+            for w in self.wordings
         ]
         if not fits.any():
             return draft
-        usage = softmax(np.where(fits, self.weights @ style_features(question, beliefs), -np.inf))
+        usage = softmax(np.where(fits, self.weights @ inputs, -np.inf))
         wording = self.wordings[usage.argmax()]
         others = {
-            other.text: beliefs.probability(other.meaning) * (share if fit else 1)
+            other.text: beliefs.probability(other.meaning) * (float(share) if fit else 1)
             for other, fit, share in zip(self.wordings, fits, usage, strict=True)
-            if fit
-            or (context_of(intent) in other.contexts and _exclude_each_other(wording.meaning, other.meaning))
+            if fit or (use in other.uses and _exclude_each_other(wording.meaning, other.meaning))
         }
         # A dataset may answer "which part of the body" with an organ system, which is harder to tell.
-        kind = "organ" if draft.kind == "region" and "organ" in wording.meaning else draft.kind
-        kind += STYLED if kind in FACT_TOPICS else ""
+        kind = use.split()[0]
+        kind = "organ" if kind == "region" and "organ" in wording.meaning else kind
         # The answer must be true, and be in these very words.
-        confidence = float(others.pop(wording.text))
-        return Draft(
-            wording.text, confidence, kind, {t: float(p) for t, p in others.items()}, wording.meaning
-        )
+        confidence = others.pop(wording.text)
+        claims = (Claim(kind + STYLED, confidence),)
+        return replace(draft, guess=wording.text, confidence=confidence, claims=claims, others=others)
 
 
 def _exclude_each_other(first: Meaning, second: Meaning) -> bool:
-    return any(axis in second and not leaves & second[axis] for axis, leaves in first.items())
+    return any(head in second and not (mask & second[head]).any() for head, mask in first.items())

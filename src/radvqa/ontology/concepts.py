@@ -26,6 +26,7 @@ class Concept:
     text: str
     parent: str | None = None
     group: bool = False
+    countable: bool = True
     synonyms: tuple[str, ...] = ()
     confused_with: tuple[str, ...] = ()
     applies_to: tuple[str, ...] = ()

@@ -16,9 +16,9 @@ FIELDS = frozenset({"modality", "plane", "technique", "parts", "structures", "fi
 _SHORT = {
     "mr": "mri", "xr": "xray", "us": "ultrasound", "angio": "angiogram", "fluoro": "fluoroscopy",
     "mammo": "mammogram", "ax": "axial", "sag": "sagittal", "cor": "coronal", "front": "frontal",
-    "lat": "lateral", "obl": "oblique|mlo", "gd": "gadolinium", "nogd": "none", "noiv": "!iv", "gre": "t2star",
-    "fs": "suppressed", "nofs": "unsuppressed", "lung": "window:lung", "brain": "window:brain",
-    "-": "", "marked": "", "panels": "", "name": "",
+    "lat": "lateral", "obl": "oblique|mlo", "gd": "gadolinium", "nogd": "none", "noiv": "!iv",
+    "gre": "t2star", "fs": "suppressed", "nofs": "unsuppressed", "lung": "window:lung",
+    "brain": "window:brain", "-": "", "marked": "", "panels": "", "name": "",
 }  # fmt: skip
 _UNCLEAR, _OTHER_FINDING = "unclear", "other"
 
@@ -26,9 +26,9 @@ _UNCLEAR, _OTHER_FINDING = "unclear", "other"
 class Description(NamedTuple):
     """`presumed` gives way to whatever else is known of the image."""
 
-    stated: tuple[Term, ...] = ()
-    presumed: tuple[Term, ...] = ()
-    points: Points = {}
+    stated: tuple[Term, ...]
+    presumed: tuple[Term, ...]
+    points: Points
 
 
 @cache

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from radvqa.datasets import SPLITS, Dataset, Example
 from radvqa.ontology.intent import Term
+from radvqa.sources.answers import stated_by
 from radvqa.sources.declaration import Declaration, declaration_of, terms_of
 from radvqa.sources.described import describe, our_rows
 from radvqa.sources.outlines import points_inside, read_outlines
@@ -17,9 +18,8 @@ def source_of(dataset: Dataset) -> Source:
         for example in dataset.splits.get(split, ()):
             questions = by_image.setdefault(example.image, {})
             questions[split] = (*questions.get(split, ()), example)
-    return Source(
-        dataset.name, declaration, [_record(dataset.name, declaration, q) for q in by_image.values()]
-    )
+    records = [_record(dataset.name, declaration, q) for q in by_image.values()]
+    return Source(dataset.name, declaration, records, dataset.split_options)
 
 
 def _record(source: str, declaration: Declaration, questions: dict[str, tuple[Example, ...]]) -> Record:
@@ -29,12 +29,12 @@ def _record(source: str, declaration: Declaration, questions: dict[str, tuple[Ex
     hidden = split != "test" and "test" in questions
     described = describe({} if hidden else our_rows(source).get(first.image_id, {}))
     said = [declaration.notes.get(note.lower(), "") for note in first.notes]
-    said += [declaration.words.get(answer.lower(), "") for e in questions[split] for answer in e.answers[:1]]
     outlined = points_inside(read_outlines(first.image, declaration.outlines)) if split == "train" else {}
     labels = (
         *(Term(frozenset([concept])) for concept in outlined),
         *described.stated,
         *terms_of(" ".join(said)),
+        *(term for example in questions[split] for term in stated_by(example, declaration)),
         *described.presumed,
     )
     points = {**described.points, **{c: (*described.points.get(c, ()), *outlined[c]) for c in outlined}}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from radvqa.datasets import Example
 from radvqa.ontology.concepts import lineage
@@ -14,7 +15,7 @@ Points = Mapping[str, tuple[tuple[float, float], ...]]
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """One image. `labels` say what holds of it and what does not, the most trusted first; all else is unknown.
+    """One image. `labels` say what holds of it and what does not, the most trusted first.
 
     `points` lie on structures and findings, by concept, as fractions from the top left. `questions` are by
     split, since some datasets ask about one image in several.
@@ -38,3 +39,4 @@ class Source:
     name: str
     declaration: Declaration
     records: list[Record]
+    split_options: Mapping[str, Any] = field(default_factory=dict)  # how a table was split

@@ -23,7 +23,7 @@ class Stages:
     ) -> Path:
         """The stage's folder, which `make` fills unless it already has for these inputs and this code.
 
-        An earlier stage is an input by its folder. A stopped `make` is called again, and finds its checkpoints.
+        An earlier stage is an input by its folder. A stopped `make` runs again, and finds its checkpoints.
         """
         described = json.dumps([inputs, [*map(_logic_of, code)]], sort_keys=True, default=_plain)
         folder = self.folder / f"{name}-{hashlib.sha256(described.encode()).hexdigest()[:12]}"
@@ -43,8 +43,18 @@ def _plain(value: object) -> object:
 
 
 def _logic_of(module: ModuleType) -> str:
-    """Its source without comments, docstrings, imports and layout, since those change no result."""
-    tree = ast.parse(inspect.getsource(module))
+    """That of a module, or of a whole package with its data."""
+    source = Path(inspect.getfile(module))
+    files = sorted(source.parent.rglob("*.*")) if source.stem == "__init__" else [source]
+    texts = (
+        (file.suffix, file.read_text(encoding="utf-8")) for file in files if file.suffix in (".py", ".toml")
+    )
+    return "".join(_bare(text) if suffix == ".py" else text for suffix, text in texts)
+
+
+def _bare(source: str) -> str:
+    """Without comments, docstrings, imports and layout, since those change no result."""
+    tree = ast.parse(source)
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             body = node.body[ast.get_docstring(node) is not None :]

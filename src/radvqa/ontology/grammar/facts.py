@@ -20,9 +20,10 @@ def fact_named(clause: Clause) -> str | None:
     asked = [token.value for at, token in nouns.items() if not at or clause.tokens[at - 1].role != "this"]
     if clause.fits("main class ") or (clause.has("main") and "organ" in clause.values("class")):
         asked += [value for value in clause.values("class") if value == "organ"]
-    if (clause.fits("(fact|class|image) (and|comma) (what )?(the )?(fact|class) ") and not clause.named(
-        "anatomy"
-    )) or (len({*asked} - {"modality"}) > 1 and not {*asked} <= {*_PLACES, "organ"}):
+    if (
+        clause.fits("(fact|class|image) (and|comma) (what )?(the )?(fact|class) ")
+        and not clause.named("anatomy")
+    ) or (len({*asked} - {"modality"}) > 1 and not {*asked} <= {*_PLACES, "organ"}):
         clause.doubt(TWO_QUESTIONS)
     facts = asked or [token.value for token in nouns.values()]
     return min(facts, key=lambda fact: fact == "modality", default=None)

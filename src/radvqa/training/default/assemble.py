@@ -1,91 +1,121 @@
-"""From tuned networks to a model folder. What is fitted here is fitted on the int8 graphs' own outputs."""
+"""From the exported graphs to a model folder: temperatures, styles, and the validated scope."""
 
 import json
+import shutil
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import torch
 from safetensors.numpy import save
-from tqdm import tqdm
 
-from radvqa.images import model_input, read_image
-from radvqa.manifest import FORMAT_VERSION, Manifest
+from radvqa.model import folder as files
 from radvqa.model.beliefs import Beliefs
-from radvqa.model.default import ARRAYS, VOCABULARY, Model
-from radvqa.model.seeing import ImageReader, Sight
-from radvqa.training.default import calibrate, export
-from radvqa.training.default.corpus import Vocabularies
-from radvqa.training.default.diagnoses import DiagnosisHead
+from radvqa.model.encoder import Features
+from radvqa.model.folder import ModelFolder
+from radvqa.model.pipeline import Pipeline
+from radvqa.model.runtime import Floats
+from radvqa.model.schema import Head, Schema
+from radvqa.model.scope import Scope
+from radvqa.sources import Record
+from radvqa.training.calibration import fit_sigmoid_temperature, fit_temperature
+from radvqa.training.default.backbone import IMAGE_SIZE
+from radvqa.training.default.fit_scope import fit_rules
 from radvqa.training.default.fit_styles import fit_style
-from radvqa.training.default.free_head import FreeHead
-from radvqa.training.default.free_rows import names_diagnosis
-from radvqa.training.default.rows import Row
-from radvqa.training.default.vision import IMAGE_SIZE
+from radvqa.training.default.rows import QuestionRow
+from radvqa.training.default.taught import PLAIN_WORDS, taught_words
+from radvqa.training.default.trials import content_outcomes, fact_outcomes, question_outcomes
+
+_DECLINED_RADIOLOGY = 0.003
 
 
-def see_all(folder: Path, rows: Sequence[Row]) -> dict[str, Sight]:
-    """Each image's sight, without its pixels."""
-    reader = ImageReader(folder, IMAGE_SIZE, threads=1)
-    paths = {row.example.image_id: row.example.image for row in rows}
+@dataclass(frozen=True)
+class Material:
+    """`held_out` are the validation images. `features` has them, and every image of the rows."""
 
-    def see(path: Path) -> Sight:
-        return replace(reader.encode(model_input(read_image(path), IMAGE_SIZE)), pixels=np.zeros(0, np.uint8))
-
-    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-        sights = tqdm(pool.map(see, paths.values()), "int8 encoder", len(paths), mininterval=2)
-        return dict(zip(paths, sights, strict=True))
+    train_rows: Sequence[QuestionRow]
+    validation_rows: Sequence[QuestionRow]
+    held_out: Sequence[Record]
+    features: Mapping[Record, Features]
 
 
-def assemble(
-    folder: Path, head: FreeHead, train: Sequence[Row], validation: Sequence[Row], sights: Mapping[str, Sight]
-) -> Model:
-    """Add the answering head, the styles and the limits to a folder that has both encoders."""
-    vocabularies = Vocabularies.of(train)
-    seen = {row.example.image_id: sights[row.example.image_id] for row in train}
-    unseen = {row.example.image_id: sights[row.example.image_id] for row in validation}
-    embeddings = np.array([sight.embedding for sight in seen.values()])
-    index_of = {name: index for index, name in enumerate(vocabularies.diagnoses)}
-    diagnosis = {row.example.image_id: index_of[row.answer] for row in train if names_diagnosis(row)}
-    labels = torch.tensor([diagnosis.get(image, -1) for image in seen])
-    patches = next(iter(seen.values())).patches
-    export.export_answers(
-        head, DiagnosisHead(torch.tensor(embeddings), labels, len(index_of)), patches.shape, folder
-    )
-
-    settings: dict[str, Any] = {
-        "image_size": IMAGE_SIZE,
-        "preprocessing": "the whole picture as RGB, squashed to a square",
-        "patches": list(patches.shape),
-        "least_radiology": calibrate.least_radiology(unseen),
-        "temperatures": {},
-        "thresholds": {},
-    }
-    vocabulary = {
-        **vars(vocabularies),
-        "styles": {},
-        "taught_words": {},
-        "plain_words": calibrate.PLAIN_WORDS,
-    }
-    arrays = {"mean_embedding": embeddings.mean(0)}
-
-    def model_so_far() -> Model:
-        (folder / VOCABULARY).write_text(json.dumps(vocabulary), encoding="utf-8")
-        (folder / ARRAYS).write_bytes(save(arrays))
-        return Model(folder, Manifest(FORMAT_VERSION, "default", settings, {}, {}), torch.get_num_threads())
-
-    settings["temperatures"] = calibrate.fit_temperatures(model_so_far(), validation, sights, vocabularies)
-    model = model_so_far()
-    beliefs = {image: model.beliefs(sight) for image, sight in seen.items()}
-    prior = Beliefs.mean(beliefs.values()).axes
-    arrays["prior"] = np.concatenate([settings["temperatures"][axis] * np.log(prior[axis]) for axis in prior])
-    vocabulary["taught_words"] = calibrate.taught_words(model, train, beliefs)
-    for name in dict.fromkeys(row.dataset for row in train):
-        style = fit_style(model, [row for row in train if row.dataset == name], beliefs)
-        vocabulary["styles"][name] = [wording.to_dict() for wording in style.wordings]
+def assemble(parts: Sequence[Path], heads: Sequence[Head], material: Material, out: Path) -> None:
+    """`parts` are the graphs, the tokens and the free-form head's vocabulary."""
+    for part in parts:
+        shutil.copyfile(part, out / part.name)
+    # Sources that label one fact of one kind of image would flatter every figure.
+    described = [
+        r for r in material.held_out if r.questions or any("structure:" in name for name in r.points)
+    ]
+    described = described or [*material.held_out]
+    schema = Schema(tuple(_calibrated(head, described, material.features) for head in heads))
+    vocabulary = {**json.loads((out / files.VOCABULARY).read_bytes()), "styles": {}}
+    arrays = _blind_outputs(schema, [material.features[record] for record in material.held_out])
+    pipeline = Pipeline(ModelFolder(out, IMAGE_SIZE, schema, Scope(), vocabulary, arrays))
+    vocabulary["temperatures"] = _answer_temperatures(pipeline, material)
+    contexts = {record: pipeline.context(features) for record, features in material.features.items()}
+    for name in dict.fromkeys(row.record.source for row in material.train_rows):
+        style = fit_style(
+            pipeline, [row for row in material.train_rows if row.record.source == name], contexts
+        )
+        vocabulary["styles"][name] = [wording.to_dict(schema) for wording in style.wordings]
         arrays[f"style/{name}"] = style.weights
-    settings["thresholds"] = calibrate.fit_thresholds(model_so_far(), validation, sights)
-    return model_so_far()
+
+    # As strict as can be while nearly all real images pass, since other pictures are of endless kinds.
+    radiology = [material.features[record].outputs["radiology"] for record in described]
+    least = round(float(np.quantile(radiology, _DECLINED_RADIOLOGY)), 3)
+    scope = Scope((), least, taught_words(material.train_rows, contexts), PLAIN_WORDS)
+    held_out = {record: replace(contexts[record], scope=scope) for record in material.held_out}
+    outcomes = [outcome for record in described for outcome in fact_outcomes(record, held_out[record])]
+    outcomes += [outcome for record in held_out for outcome in content_outcomes(record, held_out[record])]
+    scope = replace(scope, rules=fit_rules(outcomes, held_out))
+    # Which answers are the free-form head's depends on the rules so far.
+    asked = {row.record: replace(contexts[row.record], scope=scope) for row in material.validation_rows}
+    rows = [row for row in material.validation_rows if row.record.source in vocabulary["styles"]]
+    outcomes += question_outcomes(pipeline, rows, asked)
+    scope = replace(scope, rules=fit_rules(outcomes, held_out))
+
+    (out / files.ARRAYS).write_bytes(save(arrays))
+    (out / files.VOCABULARY).write_text(json.dumps(vocabulary), encoding="utf-8")
+    for name, stored in ((files.SCHEMA, asdict(schema)), (files.SCOPE, asdict(scope))):
+        (out / name).write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8", newline="\n")
+
+
+def _calibrated(head: Head, records: Sequence[Record], features: Mapping[Record, Features]) -> Head:
+    logits = np.array([features[record].outputs[head.name] for record in records])
+    if head.kind == "each-of":
+        truths = np.array([head.truths(record.labels) for record in records])
+        return replace(
+            head, temperature=fit_sigmoid_temperature(logits[truths >= 0], truths[truths >= 0] > 0)
+        )
+    allowed = np.array([head.allowed(record.labels) for record in records])
+    labelled = ~allowed.all(1)
+    return replace(head, temperature=fit_temperature(logits[labelled], allowed[labelled]))
+
+
+def _blind_outputs(schema: Schema, features: Sequence[Features]) -> dict[str, Floats]:
+    """The mean beliefs, and no patches."""
+    outputs = {name: np.zeros_like(output) for name, output in features[0].outputs.items()}
+    outputs["embedding"] = np.mean([each.embedding for each in features], axis=0)
+    beliefs = [Beliefs.from_logits(schema, each.outputs) for each in features]
+    for head in schema.heads:
+        mean = np.clip(np.mean([each.chances[head.name] for each in beliefs], axis=0), 1e-6, 1 - 1e-6)
+        outputs[head.name] = head.temperature * np.log(mean if head.kind == "one-of" else mean / (1 - mean))
+    return {f"blind/{name}": np.asarray(output, np.float32) for name, output in outputs.items()}
+
+
+def _answer_temperatures(pipeline: Pipeline, material: Material) -> dict[str, float]:
+    names = {"answers": pipeline.free_form.wordings, "diagnoses": pipeline.folder.vocabulary["diagnoses"]}
+    temperatures = {}
+    for output, texts in names.items():
+        rows = [
+            r
+            for r in material.validation_rows
+            if not r.is_fact and r.names_diagnosis == (output != "answers")
+        ]
+        logits = [
+            pipeline.free_form.logits(r.question, material.features[r.record].outputs)[output] for r in rows
+        ]
+        wanted = np.array([row.answer for row in rows], str)[:, None] == np.array(texts)
+        temperatures[output] = fit_temperature(np.array(logits), wanted)
+    return temperatures

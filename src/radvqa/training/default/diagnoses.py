@@ -1,5 +1,7 @@
 """The head that names a diagnosis. Most have one training image, so similar images vote."""
 
+from collections.abc import Mapping
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -9,18 +11,25 @@ from radvqa.training.default.layers import whitening_of
 _SHRINKAGE = 0.03
 
 
+def lesion_features(outputs: Mapping[str, Tensor], abnormality: int) -> Tensor:
+    """The embedding, and the patches where the abnormality seems to be."""
+    patches = outputs["patches"]
+    side = round(int(patches.shape[1]) ** 0.5)
+    shares = outputs["findings.map"][:, abnormality].softmax(-1).unflatten(1, (1, 2 * side, 2 * side))
+    pooled = (4 * functional.avg_pool2d(shares, 2).flatten(2) @ patches)[:, 0]
+    return torch.cat([outputs["embedding"], pooled], dim=1)
+
+
 class DiagnosisHead(nn.Module):
-    def __init__(self, embeddings: Tensor, labels: Tensor, count: int) -> None:
-        """`labels` is -1 for an image with no diagnosis."""
+    def __init__(self, features: Tensor, labels: Tensor, count: int) -> None:
         super().__init__()
         self.count = count
-        self.mean = nn.Parameter(embeddings.mean(0))
-        centred = embeddings - self.mean
+        self.mean = nn.Parameter(features.mean(0))
+        centred = features - self.mean
         whitening = whitening_of(centred, _SHRINKAGE)
-        voters = (labels >= 0) if (labels >= 0).any() else torch.ones_like(labels, dtype=torch.bool)
-        self.similarity = nn.Parameter(whitening @ functional.normalize(centred[voters] @ whitening).T)
-        self.register_buffer("labels", labels[voters].clamp(0)[None])
+        self.similarity = nn.Parameter(whitening @ functional.normalize(centred @ whitening).T)
+        self.register_buffer("labels", labels[None])
 
-    def forward(self, embedding: Tensor) -> Tensor:
-        votes = ((embedding - self.mean) @ self.similarity).relu() ** 3
+    def forward(self, features: Tensor) -> Tensor:
+        votes = ((features - self.mean) @ self.similarity).relu() ** 3
         return (torch.full((1, self.count), 1e-6).scatter_add(1, self.get_buffer("labels"), votes)).log()

@@ -5,31 +5,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from radvqa.datasets import slake, vqa_med
-from radvqa.facts.intent import FACT_TOPICS
-from radvqa.facts.wordings import patient_sides
-from radvqa.model.free_form import NAMED_DIAGNOSIS, asks_if_normal
-from radvqa.model.questions import clean_question
-from radvqa.training.default.rows import Row
+from radvqa.model.free_form import NAMED_DIAGNOSIS
+from radvqa.ontology.words import clean_question
+from radvqa.sources import Record
+from radvqa.sources.sides import patient_sides
+from radvqa.training.default.rows import QuestionRow
 
 _ENDING = r"(?: in (?:the|this) (?:image|picture))?\?"
 # The datasets have few wordings of these, and people have many.
 _REWRITES = {
-    r"(?:does the picture contain|(?:are/)?is there(?: an?)?|does the(?=.* (?:appear|exist)))"
-    r" ([\w ]+?)(?: appear| exist)?": (
-        "is the {} visible", "can you see the {}", "is the {} in this image", "does this scan show the {}",
-        "are the {} shown here", "is there a {} in this slice", "do you see the {}", "is the {} present",
-        "does the picture contain {}", "is the {} in view", "can the {} be seen on this image",
-        "does this image include the {}", "does the {} appear in the image",
-    ),
     r"how many (?:existing )?(\w+)(?: are shown| are there| have existed)?": (
         "how many {} are visible", "how many {} can you see", "how many {} are there", "count the {}",
         "what is the number of {} in this scan", "how many {} does this image show",
         "how many {} in this image",
-    ),
-    r"where is(?:/are)? the ([\w -]+?)(?: located| existing)?": (
-        "where is the {}", "where is the {} located", "where can the {} be seen", "locate the {}",
-        "what is the location of the {}", "where is the {} in this scan",
     ),
     r"what is the largest (organ)": (
         "which {} is the largest", "what is the biggest {} here", "which is the largest {} in this scan",
@@ -42,7 +30,7 @@ _REWRITES = {
 class FreeRow:
     """`questions` all ask the same. `wording` is the answer as published; `text`, as we say it."""
 
-    image_id: str
+    record: Record
     questions: tuple[str, ...]
     wording: str
     text: str
@@ -52,47 +40,43 @@ class FreeRow:
         return self.wording, self.text
 
 
-def free_rows(rows: Sequence[Row], seed: int) -> list[FreeRow]:
+def free_rows(rows: Sequence[QuestionRow], seed: int) -> list[FreeRow]:
     result = []
     for row in rows:
-        if not row.answer or (row.dataset == vqa_med.NAME and row.intent.topic in FACT_TOPICS):
-            continue
+        if row.is_fact and row.declaration.words:
+            continue  # Their meanings are declared, so a style gives these.
         example = row.example
-        wording = NAMED_DIAGNOSIS if names_diagnosis(row) else row.answer.rstrip(".")
-        text = patient_sides(example.question, wording) if row.dataset == slake.NAME else wording
+        wording = NAMED_DIAGNOSIS if row.names_diagnosis else row.answer.rstrip(".")
+        text = patient_sides(example.question, wording) if row.declaration.sides_are_the_pictures else wording
         if text != wording and re.search("left|right", example.question):
             continue  # The options are the picture's sides.
         published = [clean_question(question) for question in (example.question, *example.rewrites)]
         ours = rewrites(row)
         # The published wording stays at least half of those drawn.
-        result.append(FreeRow(example.image_id, (*published * max(1, len(ours)), *ours), wording, text))
+        result.append(FreeRow(row.record, (*published * max(1, len(ours)), *ours), wording, text))
     return result + _abnormal_counterparts(rows, seed)
 
 
-def rewrites(row: Row) -> list[str]:
+def rewrites(row: QuestionRow) -> list[str]:
     """Our own wordings of a row's question, if it is of a common sort."""
-    if row.intent.topic not in ("anatomy", "count", "position", "size"):
-        return []
     for pattern, templates in _REWRITES.items():
-        if match := re.fullmatch(pattern + _ENDING, clean_question(row.example.question)):
-            return [template.format(match[1].replace("brian", "brain")) + "?" for template in templates]
+        if match := re.fullmatch(pattern + _ENDING, row.question.text):
+            return [template.format(match[1]) + "?" for template in templates]
     return []
 
 
-def names_diagnosis(row: Row) -> bool:
-    """VQA-Med's 1,500 diagnoses have a head of their own; to the free-form head they are one answer."""
-    return row.dataset == vqa_med.NAME and row.intent.topic not in FACT_TOPICS and row.intent.form == "open"
-
-
-def _abnormal_counterparts(rows: Sequence[Row], seed: int) -> list[FreeRow]:
-    """VQA-Med asks "is this normal?" almost only of normal images. Ask it as often of diagnosed ones."""
-    diagnosed = [row.example.image_id for row in rows if names_diagnosis(row)]
-    rng = random.Random(seed)
-    result = []
+def _abnormal_counterparts(rows: Sequence[QuestionRow], seed: int) -> list[FreeRow]:
+    """A source of diagnoses asks "is this normal?" almost only where it has none. Ask it of the others too."""
+    diagnosed = [row.record for row in rows if row.names_diagnosis]
+    rng, result = random.Random(seed), []
     for row in rows:
-        if diagnosed and row.dataset == vqa_med.NAME and row.intent.topic == "normality":
-            question = clean_question(row.example.question)
-            abnormal = "no" if asks_if_normal(question) else "yes"
+        intent = row.question.intent
+        if (
+            diagnosed
+            and row.declaration.names_diagnoses
+            and (intent.topic, intent.form) == ("finding", "yes/no")
+        ):
+            abnormal = "no" if any(term.negated for term in intent.asked) != intent.negated else "yes"
             if row.answer != abnormal:
-                result.append(FreeRow(rng.choice(diagnosed), (question,), abnormal, abnormal))
+                result.append(FreeRow(rng.choice(diagnosed), (row.question.text,), abnormal, abnormal))
     return result

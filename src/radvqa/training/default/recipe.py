@@ -1,5 +1,6 @@
-"""`radvqa train default`, from datasets to a model folder."""
+"""`radvqa train default`, from labelled sources to a model folder."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -7,71 +8,141 @@ from typing import Any
 
 import torch
 
-from radvqa.datasets.example import Dataset
-from radvqa.datasets.leaks import without_held_out
+import radvqa.model
+import radvqa.ontology
 from radvqa.errors import DataError
-from radvqa.manifest import write_manifest
-from radvqa.training.default.assemble import assemble, see_all
-from radvqa.training.default.corpus import Corpus, Vocabularies
-from radvqa.training.default.export import export_images, export_questions
-from radvqa.training.default.rows import Row, rows_of
-from radvqa.training.default.settings import Settings
-from radvqa.training.default.text import QuestionEncoder
-from radvqa.training.default.tune_images import Student, tune_student, tune_teacher
-from radvqa.training.default.tune_questions import new_encoder, tune_questions
-from radvqa.training.generator import train_generator
-from radvqa.training.loop import find_device, plot_losses
-from radvqa.training.workspace import close_workspace, open_workspace
+from radvqa.manifest import read_manifest, write_manifest
+from radvqa.model.answerers.findings import ANY
+from radvqa.model.folder import TOKENS, VOCABULARY
+from radvqa.sources import Record, Source, without_leaks
+from radvqa.training import calibration
+from radvqa.training.default import (
+    assemble,
+    diagnoses,
+    export,
+    features,
+    fit_scope,
+    fit_styles,
+    free_head,
+    taught,
+    text,
+    trials,
+    tune_answers,
+)
+from radvqa.training.default.backbone import IMAGE_SIZE
+from radvqa.training.default.encoder_stage import LOSSES, load_encoder, train_encoder
+from radvqa.training.default.free_rows import free_rows
+from radvqa.training.default.heads import default_heads
+from radvqa.training.default.pixels import PixelCache
+from radvqa.training.default.rows import rows_of
+from radvqa.training.default.settings import AnswerSettings, EncoderSettings
+from radvqa.training.loop import find_device
+from radvqa.training.stages import Stages
+
+_IMAGES = "images.onnx"
 
 
 def train_default(
-    datasets: Sequence[Dataset], out: Path, settings: Settings, device_name: str = "cpu", **provenance: Any
+    sources: Sequence[Source],
+    out: Path,
+    encoding: EncoderSettings,
+    answering: AnswerSettings,
+    *,
+    stages_folder: Path | None = None,
+    start: Path | None = None,
+    device: str = "cpu",
+    **provenance: Any,
 ) -> None:
-    """Train on the training splits, and calibrate on the validation splits. A stopped run goes on."""
-    device = find_device(device_name)
-    train, validation = split_rows(datasets)
+    """Train on the training splits, and calibrate on the validation splits.
+
+    Stages are kept in `stages_folder`, by default beside `out`: they hold the pictures, which a model folder
+    must not. `start` is a model folder whose encoder is trained on, in place of the pretrained one.
+    """
+    if out.exists() and any(out.iterdir()):
+        raise DataError(f"{out}: is not empty; choose a new folder")
+    names = [source.name for source in sources]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise DataError(f"two sources are called {twice}; rename one")
+    started_from = read_manifest(start).fingerprint if start else None
+    stages, heads = Stages(stages_folder or out.with_name(f"{out.name}.stages")), default_heads()
+    pixels = PixelCache(sources, stages)
+    train, held_out, questioned = _split(sources, pixels)
+
+    tuned = train_encoder(
+        stages, train, pixels, heads, encoding, start=start and start / _IMAGES, device=find_device(device)
+    )
+
+    def export_encoder(folder: Path) -> None:
+        sample = {"pixels": torch.zeros(1, IMAGE_SIZE, IMAGE_SIZE, 3, dtype=torch.uint8)}
+        export.export_graph(load_encoder(tuned, heads, encoding), sample, folder / _IMAGES)
+
+    graph = stages.run("export", export_encoder, tuned, [export]) / _IMAGES
+    needed = [*dict.fromkeys([*held_out, *questioned])]
+    stored = stages.run(
+        "features",
+        lambda folder: features.store_features(graph, needed, folder),
+        [graph.parent, [pixels.hashes[record] for record in needed]],
+        [features],
+    )
+    outputs = features.load_features(needed, stored)
+
+    declarations = {source.name: source.declaration for source in sources}
+    train_rows, validation_rows = (
+        rows_of(questioned, declarations, split) for split in ("train", "validation")
+    )
+    free = free_rows(train_rows, answering.seed)
+    diagnosed = {row.record: row.answer for row in train_rows if row.names_diagnosis}
+    [abnormality] = (head.places[ANY] for head in heads if ANY in head.places)
+    answers = stages.run(
+        "answers",
+        lambda folder: tune_answers.train_answers(free, diagnosed, outputs, abnormality, answering, folder),
+        [
+            stored,
+            [(row.record.id, row.questions, row.answer) for row in free],
+            [*diagnosed.values()],
+            answering,
+        ],
+        [tune_answers, free_head, diagnoses, text, export],
+    )
+
+    parts = [graph, *(answers / name for name in ("questions.onnx", "answers.onnx", TOKENS, VOCABULARY))]
+    material = assemble.Material(train_rows, validation_rows, held_out, outputs)
+    rows = [(row.question, row.example.answers, row.declaration) for row in (*train_rows, *validation_rows)]
+    calibrated = stages.run(
+        "calibration",
+        lambda folder: assemble.assemble(parts, heads, material, folder),
+        [answers, rows, [(record.labels, record.points) for record in held_out]],
+        [assemble, fit_styles, fit_scope, trials, taught, calibration, radvqa.model, radvqa.ontology],
+    )
+
+    out.mkdir(parents=True, exist_ok=True)
+    for path in (*calibrated.glob("*.*"), tuned / LOSSES):
+        shutil.copyfile(path, out / path.name)
     trained_on = {
-        "datasets": {dataset.name: ["train"] for dataset in datasets},
+        "datasets": {name: ["train"] for name in names},
         "calibrated_on": "validation",
-        "rows": len(train),
-        "recipe": asdict(settings),
+        "images": len(train),
+        "rows": len(train_rows),
+        "started_from": started_from,
+        "recipe": asdict(encoding) | asdict(answering),
         **provenance,
     }
-    work = open_workspace(out, trained_on)
-    encoder = new_encoder(train, settings).to(device)
-    tune_questions(encoder, train, settings, work / "questions.pt")
-    student = tune_images(train, encoder, settings, work, out).cpu()
-    export_questions(encoder.cpu(), out)
-    student.image.backbone.merge_after = settings.exported_merge_after
-    export_images(student.image, out)
-    sights = see_all(out, [*train, *validation])
-    model = assemble(out, student.free, train, validation, sights)
-    train_generator(model, train, sights, settings, device, work / "generator.pt")
-    write_manifest(out, "default", model.manifest.settings, trained_on)
-    close_workspace(out)
+    preprocessing = "the whole picture as RGB, squashed to a square"
+    write_manifest(out, "default", {"image_size": IMAGE_SIZE, "preprocessing": preprocessing}, trained_on)
 
 
-def split_rows(datasets: Sequence[Dataset]) -> tuple[list[Row], list[Row]]:
-    """Training rows, and validation rows about images that no dataset trains on."""
-    datasets = without_held_out(datasets)
-    train = rows_of(datasets, "train")
-    trained = {row.example.image_id for row in train}
-    validation = [row for row in rows_of(datasets, "validation") if row.example.image_id not in trained]
-    if not train or not validation:
-        raise DataError("the default recipe needs training rows, and validation rows about other images")
-    return train, validation
-
-
-def tune_images(
-    rows: Sequence[Row], encoder: QuestionEncoder, settings: Settings, work: Path, out: Path
-) -> Student:
-    vocabularies = Vocabularies.of(rows)
-    corpus = Corpus(rows, vocabularies, encoder, encoder.table.device)
-    teachers = [
-        tune_teacher(name, corpus, len(vocabularies.diagnoses), settings, work / f"teacher-{index}.pt")
-        for index, name in enumerate(settings.teachers)
-    ]
-    torch.manual_seed(settings.seed)
-    student = Student(settings, vocabularies, encoder.width)
-    plot_losses(tune_student(student, teachers, corpus, settings, work / "images.pt"), out / "losses.png")
-    return student
+def _split(sources: Sequence[Source], pixels: PixelCache) -> tuple[list[Record], list[Record], list[Record]]:
+    """The images to train on, those to calibrate on, and those whose questions may be used."""
+    records = [record for source in sources for record in source.records]
+    fingerprints = pixels.fingerprints(records)
+    apart = without_leaks(records, fingerprints)
+    train, held_out = (
+        [record for record in apart if record.split == split] for split in ("train", "validation")
+    )
+    if not train or not held_out:
+        raise DataError(
+            "the default recipe needs training images, and validation images that are unlike them"
+        )
+    # A dataset's own split of its questions stands, so that its scores compare with published ones.
+    usable = without_leaks(records, fingerprints, within_sources=False)
+    return train, held_out, [record for record in usable if record.questions and record.split != "test"]

@@ -22,3 +22,10 @@ class EncoderSettings:
         for name in ("batch_size", "rate"):
             if not getattr(self, name) > 0:
                 raise ModelError(f"{name.replace('_', '-')} must be above 0")
+
+
+@dataclass(frozen=True)
+class AnswerSettings:
+    seed: int = 0
+    text_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    answer_epochs: int = 24

@@ -1,4 +1,4 @@
-"""The question encoder: a pruned MiniLM whose lower blocks stay frozen and whose upper ones learn intents."""
+"""The text encoder: the two lowest blocks of a MiniLM, frozen, with its vocabulary cut down."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -7,16 +7,14 @@ import torch
 from tokenizers import BertWordPieceTokenizer
 from torch import Tensor, nn
 
-from radvqa.facts.intent import FORMS, TOPICS
-from radvqa.facts.vocabulary import VALUES
 from radvqa.model.questions import MAX_TOKENS, open_tokenizer
 from radvqa.training.default.layers import Block, pretrained_file, pretrained_weights
 
-_FROZEN_BLOCKS, _TUNED_BLOCKS, _HEADS = 2, 3, 12
+_BLOCKS, _HEAD_WIDTH = 2, 32
 _COMMON_TOKENS = 8_500  # BERT's vocabulary is in order of frequency
 
 
-class QuestionEncoder(nn.Module):
+class TextNetwork(nn.Module):
     """Keeps the commonest tokens, short word pieces, and every token of `texts`."""
 
     def __init__(self, name: str, texts: Iterable[str]) -> None:
@@ -39,17 +37,11 @@ class QuestionEncoder(nn.Module):
         self.norm.load_state_dict(
             {kind: weights[f"embeddings.LayerNorm.{kind}"] for kind in ("weight", "bias")}
         )
-        self.frozen = nn.ModuleList(self._block(weights, i, 0.0) for i in range(_FROZEN_BLOCKS))
+        self.blocks = nn.ModuleList(self._block(weights, index) for index in range(_BLOCKS))
         self.requires_grad_(False)
-        self.tuned = nn.ModuleList(
-            self._block(weights, _FROZEN_BLOCKS + i, 0.1) for i in range(_TUNED_BLOCKS)
-        )
-        self.sentence = nn.Linear(self.width, len(TOPICS) + len(FORMS) + 1)
-        self.roles = nn.Linear(self.width, 2 * len(VALUES))
-        nn.init.constant_(self.roles.bias, -6.0)
 
-    def _block(self, weights: dict[str, Tensor], index: int, drop: float) -> Block:
-        block = Block(self.width, _HEADS, hidden=4 * self.width, norm_first=False, drop=drop)
+    def _block(self, weights: dict[str, Tensor], index: int) -> Block:
+        block = Block(self.width, self.width // _HEAD_WIDTH, hidden=4 * self.width, norm_first=False)
         block.load(
             weights, f"encoder.layer.{index}.", "attention.self",
             norm1="attention.output.LayerNorm", norm2="output.LayerNorm",
@@ -62,23 +54,11 @@ class QuestionEncoder(nn.Module):
         rows = [torch.tensor(encoding.ids) for encoding in self.tokenizer.encode_batch(list(texts))]
         return nn.utils.rnn.pad_sequence(rows, batch_first=True)
 
-    def words(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
-        """The frozen blocks' states, which the free-form head reads."""
+    def forward(self, ids: Tensor, mask: Tensor | None = None) -> dict[str, Tensor]:
         states: Tensor = self.norm(nn.functional.embedding(ids, self.table) + self.positions[: ids.shape[1]])
-        for block in self.frozen:
+        for block in self.blocks:
             states = block(states, mask)
-        return states
-
-    def forward(self, ids: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor, Tensor]:
-        """Logits of topic, form and negation; logits of each value as asked and as premise; the words."""
-        states = words = self.words(ids, mask)
-        for block in self.tuned:
-            states = block(states, mask)
-        # A value is named by a few words anywhere, so its evidence is the strongest of any token.
-        roles = self.roles(states)
-        if mask is not None:
-            roles = roles.masked_fill(~mask[..., None], -1e4)
-        return self.sentence(states[:, 0]), roles.amax(1), words
+        return {"words": states}
 
 
 def _is_common(index: int, token: str) -> bool:

@@ -1,1 +1,0 @@
-"""The vocabulary of modality, plane, region and organ."""

@@ -1,0 +1,108 @@
+"""From validation outcomes to the folder's table of rules."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from radvqa.model.answerers.findings import ANY
+from radvqa.model.answerers.sightings import chance_of
+from radvqa.model.context import Context
+from radvqa.model.scope import Rule
+from radvqa.model.styles import STYLED
+from radvqa.ontology.concepts import descendants, of_kind
+from radvqa.sources import Record
+from radvqa.training.calibration import Trial, fit_threshold, lower_bound
+from radvqa.training.default.trials import Outcome
+
+
+class Bar(NamedTuple):
+    """The precision that a kind's lower bound must reach, and the least threshold that it may get."""
+
+    precision: float
+    least: float
+
+
+_FACT, _STYLED, _FREE_FORM = Bar(0.9, 0.75), Bar(0.83, 0.55), Bar(0.8, 0.6)
+_BARS = {
+    "part": Bar(0.93, 0.7),
+    "structure": Bar(0.965, 0.75),
+    "no structure": Bar(0.96, 0.75),
+    "structure place": Bar(0.9, 0.6),
+    "point": Bar(0.965, 0.7),
+    "finding": Bar(0.88, 0.7),
+    "finding place": Bar(0.8, 0.5),
+}
+# A single concept or sort of image has too few trials for its kind's bar, so it is held to these.
+_ALONE, _SORT_ALONE, _ENOUGH_TRIALS, _FOUND = 0.6, 0.8, 12, 0.5
+_FALSE_ALARMS = 0.02
+# Sorts of image that are few in the sources and unlike the rest. Each must pass by itself.
+_SORTS = {
+    ("modality:ultrasound",): (
+        "plane", "region", "part", "organ", "structure", "no structure", "structure place", "point", "finding",
+    ),
+    ("modality:mri", "!region:head"): ("weighting", "contrast"),
+}  # fmt: skip
+
+
+def fit_rules(outcomes: Iterable[Outcome], contexts: Mapping[Record, Context]) -> list[Rule]:
+    by_kind: dict[str, list[Outcome]] = defaultdict(list)
+    for outcome in outcomes:
+        by_kind[outcome.claim.kind].append(outcome)
+    rules: list[Rule] = []
+    for kind, own in sorted(by_kind.items()):
+        bar = _BARS.get(kind, _STYLED if kind.endswith(STYLED) else _FREE_FORM if ", " in kind else _FACT)
+        if kind == "finding":
+            bar = Bar(bar.precision, max(bar.least, _above_false_alarms(contexts)))
+        # That a teaching picture is abnormal is too easy to vouch for the rest.
+        pooled = fit_threshold(_trials(o for o in own if o.claim.about != ANY), *bar)
+        rules.append(Rule(kind, pooled))
+        if pooled is not None:
+            rules += [*_concept_rules(kind, own, pooled), *_sort_rules(kind, own, pooled, contexts)]
+    return rules
+
+
+def _trials(outcomes: Iterable[Outcome]) -> list[Trial]:
+    return [
+        Trial(o.claim.support, o.right, f"{o.record.source}/{o.record.patient or o.record.id}")
+        for o in outcomes
+    ]
+
+
+def _concept_rules(kind: str, outcomes: Sequence[Outcome], pooled: float) -> Iterator[Rule]:
+    """Each finding, and each "no" to a structure, must prove itself. Others need only not fail."""
+    about: dict[str | None, list[Outcome]] = defaultdict(list)
+    for outcome in outcomes:
+        about[outcome.claim.about].append(outcome)
+    must_prove = [c.id for c in of_kind({"finding": "finding", "no structure": "structure"}.get(kind, ""))]
+    for concept in sorted({*must_prove, *filter(None, about)}):
+        trials = _trials(about[concept])
+        if concept not in must_prove and sum(trial.confidence >= pooled for trial in trials) < _ENOUGH_TRIALS:
+            continue
+        threshold = fit_threshold(trials, _ALONE if concept in must_prove else _FACT.precision - 0.2, pooled)
+        if kind == "no structure" and threshold is not None:
+            # Always saying "no" to a rare structure is nearly always right, and worth nothing.
+            present = [Trial(1, t.confidence < threshold, t.cluster) for t in trials if not t.right]
+            threshold = threshold if lower_bound(present) >= _FOUND else None
+        if threshold != pooled:
+            yield Rule(kind, threshold, about=concept)
+
+
+def _sort_rules(
+    kind: str, outcomes: Sequence[Outcome], pooled: float, contexts: Mapping[Record, Context]
+) -> Iterator[Rule]:
+    for when, kinds in _SORTS.items():
+        if kind.removesuffix(STYLED) in kinds:
+            own = (o for o in outcomes if Rule(kind, None, when).fits(contexts[o.record].beliefs))
+            yield Rule(kind, fit_threshold(_trials(own), _SORT_ALONE, pooled), when)
+
+
+def _above_false_alarms(contexts: Mapping[Record, Context]) -> float:
+    """Teaching images are nearly all abnormal, so precision on them flatters. Count the normal ones too."""
+    alarms = []
+    for record, context in contexts.items():
+        head = context.beliefs.schema.head_for("finding")
+        if head and head.truths(record.labels)[head.places[ANY]] == 0:
+            alarms.append(max(chance_of(concept, context) for concept in (ANY, *descendants(ANY))))
+    return float(np.quantile(alarms, 1 - _FALSE_ALARMS)) if alarms else 1.0
