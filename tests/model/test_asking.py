@@ -14,12 +14,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
+from radvqa.facts.wordings import MEANINGS, patient_sides
 
 import radvqa
 from radvqa import Cause
 from radvqa.datasets import open_dataset
 from radvqa.errors import ModelError, QuestionError
-from radvqa.facts.wordings import MEANINGS, patient_sides
 from radvqa.images import Header, Scan
 from radvqa.metrics.challenge import is_correct
 from radvqa.samples import samples

@@ -216,11 +216,11 @@ def drawn_dataset():
 
 def record_tiny_default(dataset, drawn):
     """The whole recipe, with its widths cut down."""
+    from radvqa.training.generator import network
     from transformers import BertConfig, BertModel, Dinov2Config, Dinov2Model
 
     from radvqa.training.default import free_head, recipe
     from radvqa.training.default.settings import Settings
-    from radvqa.training.generator import network
 
     free_head._WIDTH, network._WORD, network._CONTEXT, network._STATE = 16, 8, 8, 8
     Dinov2Model(Dinov2Config(hidden_size=64, num_hidden_layers=2, num_attention_heads=1)).save_pretrained(

@@ -61,7 +61,7 @@ class FreeForm:
         self._closed = np.isin(self._texts, ("yes", "no"))
 
     def logits(self, question: Question, outputs: Arrays) -> dict[str, Floats]:
-        """Those of the "answers" (finite only where they suit the question's form), and of the "diagnoses"."""
+        """Those of the "diagnoses", and of the "answers": finite only where they suit the question."""
         logits = self._graph({**outputs, "words": self._text.words(question.text)})
         return {**logits, "answers": np.where(self._possible(question), logits["answers"], -np.inf)}
 

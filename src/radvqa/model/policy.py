@@ -99,12 +99,9 @@ def premise_objection(intent: Intent, beliefs: Beliefs) -> Objection | None:
             return Cause.UNSURE, f"unsure whether the question is right to assume {assumed}"
     options = intent.asked if intent.form == "choice" else ()
     kinds = [kind_of(min(option.concepts)) for option in options]
-    if kinds and set(kinds) <= set(FACTS) and all(_known(option, beliefs) for option in options):
-        if sum(_plausibility(option, beliefs) for option in options) < IMPLAUSIBLE:
-            return (
-                Cause.FALSE_PREMISE,
-                f"false premise: none of the options fits, as {looks(beliefs, kinds[0])}",
-            )
+    judged = kinds and set(kinds) <= set(FACTS) and all(_known(option, beliefs) for option in options)
+    if judged and sum(_plausibility(option, beliefs) for option in options) < IMPLAUSIBLE:
+        return Cause.FALSE_PREMISE, f"false premise: none of the options fits, as {looks(beliefs, kinds[0])}"
     return None
 
 

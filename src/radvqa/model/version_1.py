@@ -62,7 +62,10 @@ _SURE_YES_OR_NO = 0.75
 def upgrade(
     settings: Mapping[str, Any], vocabulary: dict[str, Any], arrays: dict[str, Floats]
 ) -> tuple[dict[str, Any], dict[str, Any], dict[str, Layout]]:
-    """The schema and scope as version 2 stores them, and the graphs' layouts. The other two change in place."""
+    """The schema and scope as version 2 stores them, and the graphs' layouts.
+
+    `vocabulary` and `arrays` are upgraded in place.
+    """
     temperatures = settings["temperatures"]
     heads = [
         {"name": axis, "kind": "one-of", "classes": [*leaves.values()], "temperature": temperatures[axis]}

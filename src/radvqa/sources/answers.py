@@ -28,7 +28,7 @@ def answer_terms(answer: str, topic: str, declaration: Declaration) -> tuple[Ter
 
 
 def stated_by(example: Example, declaration: Declaration) -> tuple[Term, ...]:
-    """For a source whose notes or words are declared, only those count: the rest of its rows are too loose."""
+    """Where a source's notes or words are declared, only those count: its other rows are too loose."""
     answer = example.answers[0].lower() if example.answers else ""
     if declaration.words or declaration.notes:
         return terms_of(declaration.words.get(answer, ""))

@@ -1,5 +1,6 @@
 """From what a user names to sources."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -19,6 +20,14 @@ def open_sources(names: Iterable[str | PathLike[str]], *, seed: int = 0) -> list
         path = Path(name)
         found = [path / LABELS] if (path / LABELS).is_file() else sorted(path.glob(f"*/{LABELS}"))
         sources += [read_folder(file.parent) for file in found] or [source_of(open_dataset(name, seed=seed))]
+    taken = Counter[str]()
+    for place, source in enumerate(sources):
+        taken[source.name] += 1
+        if taken[source.name] > 1:  # two folders may each have a labels.csv
+            name = f"{source.name} ({taken[source.name]})"
+            sources[place] = replace(
+                source, name=name, records=[replace(r, source=name) for r in source.records]
+            )
     return sources
 
 

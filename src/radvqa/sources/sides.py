@@ -8,7 +8,7 @@ _DIRECTIONS = {"left", "right", "upper", "lower", "top", "and"}
 def patient_sides(question: str, answer: str) -> str:
     """A lower-case answer with the patient's left and right.
 
-    Such a dataset answers "where" with a bare direction on the picture: its liver is "left". A side that comes with
+    "Where" is answered with a bare direction on the picture: the liver is "left". A side that comes with
     an organ ("left lung") or answers "which side" is already the patient's.
     """
     if not question.lower().startswith(("where", "which is the")):

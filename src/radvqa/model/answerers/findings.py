@@ -45,7 +45,7 @@ def finding(question: Question, context: Context) -> Draft | None:
 
 
 def sure_findings(context: Context, within: frozenset[str] | None = None) -> list[Sighting]:
-    """The finest that may be asserted, with a place. A parent stands in only where none of its children does."""
+    """The finest that may be asserted. A parent stands in only where none of its children does."""
     sure = [
         found
         for found in sure_of("finding", context)

@@ -40,7 +40,8 @@ _FALSE_ALARMS = 0.02
 # Sorts of image that are few in the sources and unlike the rest. Each must pass by itself.
 _SORTS = {
     ("modality:ultrasound",): (
-        "plane", "region", "part", "organ", "structure", "no structure", "structure place", "point", "finding",
+        "plane", "region", "part", "organ",
+        "structure", "no structure", "structure place", "point", "finding",
     ),
     ("modality:mri", "!region:head"): ("weighting", "contrast"),
 }  # fmt: skip

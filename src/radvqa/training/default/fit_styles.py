@@ -63,7 +63,7 @@ def _meaning(row: QuestionRow, schema: Schema) -> Meaning:
 
 
 def _wordings(rows: Sequence[QuestionRow], schema: Schema) -> list[Wording]:
-    """One for each answer, in its commonest spelling. It means what it does to any question that it answers."""
+    """One for each answer, in its commonest spelling and sense."""
     by_answer: dict[str, list[QuestionRow]] = defaultdict(list)
     for row in rows:
         by_answer[row.answer].append(row)

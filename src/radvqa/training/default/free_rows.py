@@ -66,7 +66,7 @@ def rewrites(row: QuestionRow) -> list[str]:
 
 
 def _abnormal_counterparts(rows: Sequence[QuestionRow], seed: int) -> list[FreeRow]:
-    """A source of diagnoses asks "is this normal?" almost only where it has none. Ask it of the others too."""
+    """A source of diagnoses asks "is this normal?" almost only where it has none. Ask it elsewhere too."""
     diagnosed = [row.record for row in rows if row.names_diagnosis]
     rng, result = random.Random(seed), []
     for row in rows:

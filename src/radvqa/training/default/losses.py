@@ -10,7 +10,7 @@ _POINT_DEVIATION = 0.028
 
 
 def one_of_loss(logits: Tensor, allowed: Tensor) -> Tensor:
-    """Most labels are partial, so the loss is on the summed probability of the classes that a label allows."""
+    """Most labels are partial, so the loss is on the summed probability of the classes that they allow."""
     within = (logits.softmax(-1) * allowed).sum(-1)
     missed = -((1 - _WRONG_LABELS) * within + _WRONG_LABELS * allowed.mean(-1)).log()
     unevenness = -(logits.log_softmax(-1) * allowed).sum(-1) / allowed.sum(-1)

@@ -60,16 +60,14 @@ def train_default(
     """
     if out.exists() and any(out.iterdir()):
         raise DataError(f"{out}: is not empty; choose a new folder")
-    names = [source.name for source in sources]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise DataError(f"two sources are called {twice}; rename one")
+    trained_with = find_device(device)
     started_from = read_manifest(start).fingerprint if start else None
     stages, heads = Stages(stages_folder or out.with_name(f"{out.name}.stages")), default_heads()
     pixels = PixelCache(sources, stages)
     train, held_out, questioned = _split(sources, pixels)
 
     tuned = train_encoder(
-        stages, train, pixels, heads, encoding, start=start and start / _IMAGES, device=find_device(device)
+        stages, train, pixels, heads, encoding, start=start and start / _IMAGES, device=trained_with
     )
 
     def export_encoder(folder: Path) -> None:
@@ -119,7 +117,7 @@ def train_default(
     for path in (*calibrated.glob("*.*"), tuned / LOSSES):
         shutil.copyfile(path, out / path.name)
     trained_on = {
-        "datasets": {name: ["train"] for name in names},
+        "datasets": {source.name: ["train"] for source in sources},
         "calibrated_on": "validation",
         "images": len(train),
         "rows": len(train_rows),

@@ -26,7 +26,7 @@ _PARTLY_LABELLED, _BOXED, _COMMON_CLASS, _MOST_REPEATS = 0.25, 0.4, 150, 4
 class Targets:
     """`labels` has, by head, each image's allowed classes (one-of) or truths (each-of).
 
-    `points` has, by each-of head, rows of image, class, x and y. `draws` is how often an epoch shows an image.
+    `points` has, by each-of head, rows of image, class, x and y. `draws` is how often an epoch shows each.
     """
 
     labels: dict[str, NDArray[np.int8]]

@@ -90,7 +90,7 @@ def content_outcomes(record: Record, context: Context) -> Iterator[Outcome]:
 
 
 def _lies_on(found: Sighting, record: Record) -> bool:
-    """Near one of its points or, as a large structure has few, nearer to one than to any other structure's."""
+    """Near one of its points or, as a large structure has few, nearer to one than to any other's."""
     point, concept = found.points[0], found.concept
     if min(dist(point, label) for label in record.points_on(concept.id)) <= _NEAR[concept.kind]:
         return True
