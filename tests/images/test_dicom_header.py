@@ -6,12 +6,12 @@ import pytest
 from pydicom import uid
 
 from radvqa.errors import ImageError
-from radvqa.facts.vocabulary import VALUES
 from radvqa.images import Exam, Header, read_image
 from radvqa.images.dicom import anatomy, facts
 from radvqa.images.dicom.exam import stated_exam
 from radvqa.images.dicom.file import Attributes
 from radvqa.images.dicom.series import contrast_key
+from radvqa.ontology.concepts import CONCEPTS
 from tests.images.builders import AXIAL, CORONAL, SAGITTAL, item, write_dicom
 
 PYDICOM_FILES = Path(pydicom.__file__).parent / "data" / "test_files"
@@ -78,7 +78,7 @@ def test_every_name_is_in_the_vocabulary():
         "plane": facts._VIEWS,
         "region": {region: region for regions, _ in anatomy._TERMS.values() for region in regions},
     }.items():
-        assert {VALUES[name].fact for name in terms.values()} == {fact}
+        assert {f"{fact}:{name}" for name in terms.values()} <= CONCEPTS.keys()
 
 
 @pytest.mark.parametrize(

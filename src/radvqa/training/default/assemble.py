@@ -70,9 +70,11 @@ def assemble(parts: Sequence[Path], heads: Sequence[Head], material: Material, o
     outcomes += [outcome for record in held_out for outcome in content_outcomes(record, held_out[record])]
     scope = replace(scope, rules=fit_rules(outcomes, held_out))
     # Which answers are the free-form head's depends on the rules so far.
-    asked = {row.record: replace(contexts[row.record], scope=scope) for row in material.validation_rows}
-    rows = [row for row in material.validation_rows if row.record.source in vocabulary["styles"]]
-    outcomes += question_outcomes(pipeline, rows, asked)
+    held_out = {record: replace(context, scope=scope) for record, context in held_out.items()}
+    rows = [
+        r for r in material.validation_rows if r.record in held_out and r.record.source in pipeline.styles
+    ]
+    outcomes += question_outcomes(pipeline, rows, held_out)
     scope = replace(scope, rules=fit_rules(outcomes, held_out))
 
     (out / files.ARRAYS).write_bytes(save(arrays))
