@@ -43,8 +43,8 @@ class FreeRow:
 def free_rows(rows: Sequence[QuestionRow], seed: int) -> list[FreeRow]:
     result = []
     for row in rows:
-        if row.is_fact and row.declaration.words:
-            continue  # Their meanings are declared, so a style gives these.
+        if row.is_fact:
+            continue  # A style gives these.
         example = row.example
         wording = NAMED_DIAGNOSIS if row.names_diagnosis else row.answer.rstrip(".")
         text = patient_sides(example.question, wording) if row.declaration.sides_are_the_pictures else wording
