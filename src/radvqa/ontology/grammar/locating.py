@@ -67,7 +67,7 @@ def read_location(clause: Clause, topic: str) -> Intent:
     things = [term for _, term in finding_terms(clause)] or [
         clause.term(mention, mention.token.of_kind("structure")) for mention in clause.named("anatomy")
     ]
-    if len(things) > 1 and clause.has("and"):
+    if len(things) > 1 and clause.has("and") and things[0].concepts:
         clause.doubt(TWO_QUESTIONS)
     elif (
         len(things) > 1 or not things[0].concepts or things[0].negated or not _is_placeable(clause, things[0])
