@@ -28,7 +28,8 @@ from radvqa.papers.vqa import training as vqa
 from radvqa.papers.word_vectors import VectorSource, WordVectors
 from radvqa.training.default.recipe import train_default
 from radvqa.training.default.settings import Settings
-from radvqa.training.generator.grammar import read_grammar
+from radvqa.ontology.concepts import CONCEPTS
+from radvqa.ontology.writing import templates
 
 SEEDS = (0, 1, 2)
 ARMS = ("a tenth of the labels", "the same, repeated to as many rows", "the same, with generated pairs")

@@ -1,151 +1,171 @@
-"""Measure generated questions against the labels of VQA-Med and SLAKE, and against VQA-RAD's clinicians.
+"""Measure generated questions against the labels of VQA-Med's and SLAKE's images, and SLAKE's outlines.
 
 python benchmarks/generation.py DATA --split validation --model DIR
 
-DATA holds the folders vqa-med-2019, vqa-rad and slake. Whatever model writes the questions,
-the bundled model's question reader finds their premises.
+DATA holds the folders vqa-med-2019 and slake. `--cards N` prints the pairs of the first N images too.
 """
 
 import argparse
 import random
-import re
-import statistics
-import time
 from collections import Counter
-from difflib import SequenceMatcher
-from itertools import combinations
+from math import dist, inf
 from pathlib import Path
 
+from markdown import print_table
+
 import radvqa
-from radvqa.datasets import open_dataset
-from radvqa.evaluation.questions import evaluate_asker, results_table
-from radvqa.facts.intent import FACT_TOPICS
-from radvqa.facts.meaning import meaning_of
-from radvqa.facts.vocabulary import VALUES
-from radvqa.metrics.captions import CaptionScorer
-from radvqa.model.fact_answers import premises_of
-from radvqa.training.default.rows import image_facts, rows_of
+from radvqa.ontology.concepts import CONCEPTS, kind_of, lineage
+from radvqa.ontology.options import are_nested, overlap
+from radvqa.ontology.reading import read_question
+from radvqa.ontology.writing import with_article
+from radvqa.sources import open_sources
+from radvqa.sources.outlines import read_outlines
 
-N = 5
-NAMES = {(value.axis, value.text): value.name for value in VALUES.values()}
-
-# Words that belong to some regions and not to others. The generator has no sight of this list.
-REGIONAL_WORDS = {
-    "head": "brain|cerebr|cerebell|intracranial|skull|cranial|hydroceph|(third|fourth) ventricle"
-    "|ventricles|midline shift|sulc|white matter"
-    "|extra-axial|callosum|ganglia|temporal lobe|orbit|sinus|facial",
-    "head neck": "mandible|parotid",
-    "neck": "larynx|thyroid|cervical|in the neck|neck mass",
-    "neck chest": "trachea|esophagus|airway",
-    "chest": "lung|pulmonary|pleural|pneumo|heart|cardi|mediastin|hilar|costophrenic|atelectasis|ribs?\\b"
-    "|stern|aortic arch|clavicle|left ventricle|chest wall",
-    "chest abdomen": "liver|spleen|stomach|diaphragm|aort",
-    "abdomen": "pancrea|gall|kidney|renal|hydronephrosis|duodenum|portal|vena cava|abdominal",
-    "abdomen pelvis": "bowel|colon|ascites|peritoneal|mesenteric|psoas|rectum|bladder|iliac",
-    "pelvis": "pelvic|in the pelvis",
-    "pelvis leg": "hip|femoral",
-    "spine neck": "vertebra|spinal|disc|spondyl|conus|cauda|of the spine (is|shown)|in the spine|sacrum",
-    "arm leg": "\\bjoint(?!s)|tendon|ligament|marrow|growth plate|periosteal|dislocation",
-    "arm": "humerus|radius|ulna|scapula|scaphoid",
-    "leg": "femur|tibia|fibula|patella|calcaneus",
-    "breast": "breast|nipple|pectoral|architectural",
+NEAR = 0.05  # a mark this near a labelled point of its structure is right, whatever lies nearer
+MEASURES = {
+    "Images that get a spotter": "spotted",
+    "Spotters that are right by the labels": "spotter",
+    "Spotters whose structure is at least in the picture": "spotter in view",
+    "Spotters inside SLAKE's outlines": "outline",
+    "Spotters with three wrong options": "three options",
+    "Wrong options that are in the picture": "neighbour",
+    "Wrong options that the labels put at the mark": "option at mark",
+    "Wrong options of other questions that the labels affirm": "option holds",
+    "Pairs that come answered": "answered",
+    "Answers that are right, of those that the labels can check": "right",
+    "Pairs on modality or plane, sequence and window among them": "technique",
+    "Yes, of the yes/no answers": "yes",
+    "Premises that the labels contradict": "false premise",
+    "Images that get all the questions asked for": "full",
 }
 
 
-def holds(meaning, facts):
+def concept_of(text, *kinds):
+    named = (c.id for kind in kinds for c in CONCEPTS.values() if c.kind == kind and c.text == text)
+    return next(named, None)
+
+
+def finding_of(text):
+    return next((c for c in CONCEPTS if kind_of(c) == "finding" and with_article(c) == text), None)
+
+
+def holds(concept, record):
     """True, False, or None where the labels leave it open."""
-    if any(axis in facts and not facts[axis] & leaves for axis, leaves in meaning.items()):
-        return False
-    return all(axis in facts and facts[axis] <= leaves for axis, leaves in meaning.items()) or None
+    for label in record.labels:
+        if label.negated:
+            if label.concepts.intersection(lineage(concept)):
+                return False
+        elif all(concept in lineage(each) for each in label.concepts):
+            return True
+        elif all(excludes(each, concept) for each in label.concepts):
+            return False
+    return None
 
 
-def regions_named(question):
-    found = [regions for regions, words in REGIONAL_WORDS.items() if re.search(words, question.lower())]
-    return {region for regions in found for region in regions.split()}
+def excludes(one, other):
+    kind = kind_of(other)
+    rivals = [each for each in lineage(one) if kind_of(each) == kind]
+    if kind == "contrast":
+        return bool(rivals) and (one == "contrast:none") != (other == "contrast:none")
+    return bool(rivals) and kind not in ("structure", "finding") and not are_nested(rivals[0], other)
 
 
-def is_right(answer, intent, facts):
-    if intent.topic not in FACT_TOPICS:
-        return None
-    if intent.form == "yes/no":
-        truth = holds(meaning_of(intent.asked), facts)
-        return None if truth is None else (truth != intent.negated) == (answer == "yes")
-    axis = next(value.axis for value in VALUES.values() if value.fact == intent.topic)
-    parts = [answer] if (axis, answer) in NAMES else answer.split(", ")
-    return holds(meaning_of(NAMES[axis, part] for part in parts), facts)
+def distance(point, concept, record):
+    return min((dist(point, each) for each in record.points_on(concept)), default=inf)
 
 
-def are_near_copies(one, other, read):
-    first, second = read(one).intent, read(other).intent
-    same_intent = first.topic in FACT_TOPICS and (first.topic, first.form, first.asked) == (
-        second.topic, second.form, second.asked,
-    )  # fmt: skip
-    return same_intent or SequenceMatcher(None, one.lower().split(), other.lower().split()).ratio() >= 0.85
+def lies_on(point, concept, record):
+    """Whether the nearest labelled point of any structure, or finding, is one of this."""
+    if not record.points_on(concept):
+        return holds(concept, record) and None
+    others = [c for c in record.points if kind_of(c) == kind_of(concept) and not overlap(c, concept)]
+    nearest = min((distance(point, other, record) for other in others), default=3 * NEAR)
+    return distance(point, concept, record) <= max(NEAR, nearest)
 
 
-def tally(pairs, facts, read):
-    counts = Counter(images=1, empty=not pairs, pairs=len(pairs))
+def is_right(pair, intent, record):
+    text, asked = pair.answer.text, [min(term.concepts) for term in intent.asked]
+    if pair.mark:
+        return lies_on(pair.mark, concept_of(text, "structure"), record)
+    if intent.topic in ("where", "side"):
+        return lies_on(pair.answer.points[0], asked[0], record)
+    if pair.form == "yes/no":
+        truth = holds(asked[0], record)
+        return None if truth is None else truth == text.startswith("yes")
+    if intent.topic == "in-view":
+        truths = [(holds(concept, record), CONCEPTS[concept].text != text) for concept in asked]
+        marks = [None if truth is None else truth == wanted for truth, wanted in truths]
+    else:
+        marks = [holds(concept, record) for concept in concepts_in(text, intent.topic)]
+    return False if False in marks else None if None in marks else True
+
+
+def concepts_in(text, topic):
+    if topic == "finding":
+        return [finding_of(text)]
+    kinds = (topic, "region", "modality", "weighting", "contrast", "plane")
+    return [concept_of(part, *kinds) for part in ([text] if concept_of(text, *kinds) else text.split(", "))]
+
+
+def judge_spotter(pair, record, outlines):
+    name = concept_of(pair.answer.text, "structure")
+    yield "spotter", lies_on(pair.mark, name, record)
+    yield "spotter in view", holds(name, record)
+    yield "three options", len(pair.distractors) == 3
+    for outlined, mask in outlines.items():
+        if outlined in lineage(name):
+            column, row = (min(len(mask) - 1, int(fraction * len(mask))) for fraction in pair.mark)
+            yield "outline", bool(mask[row, column])
+    for option in (concept_of(text, "structure") for text in pair.distractors):
+        away = distance(pair.mark, option, record)
+        yield "neighbour", away < inf
+        yield "option at mark", away < min(NEAR, distance(pair.mark, name, record))
+
+
+def judge(pairs, n, record, outlines):
+    """Each measure's name with a verdict, which is None where the labels cannot give one."""
+    yield "spotted", any(pair.mark for pair in pairs)
+    yield "full", len(pairs) == n
     for pair in pairs:
-        intent = read(pair.question).intent
-        premises = premises_of(intent) if intent.topic in FACT_TOPICS else intent.premises
-        false_premise = holds(meaning_of(premises), facts) is False
-        regions = set() if intent.topic in FACT_TOPICS else regions_named(pair.question)
-        in_region = holds({"region": frozenset(regions)}, facts) if regions else None
-        counts["false premise"] += false_premise
-        counts["wrong region too"] += false_premise or in_region is False
-        counts["particular"] += bool(regions) and in_region is not False
-        if not pair.needs_person:
-            right = is_right(pair.answer.text, intent, facts)
-            counts.update(answered=1, checked=right is not None, right=bool(right))
-            counts.update(yes=pair.answer.text == "yes", closed=pair.form == "yes/no")
-    counts["three answered"] += counts["answered"] >= 3
-    counts["one particular"] += counts["particular"] >= 1
-    counts["copies"] += sum(are_near_copies(a.question, b.question, read) for a, b in combinations(pairs, 2))
-    return counts
+        intent = read_question(pair.question, pointed=pair.mark is not None)
+        yield "answered", not pair.needs_person
+        yield "technique", pair.category in ("modality", "plane")
+        yield "false premise", any(holds(min(term.concepts), record) is False for term in intent.premises)
+        if pair.needs_person:
+            continue
+        yield "right", is_right(pair, intent, record)
+        if pair.form == "yes/no":
+            yield "yes", pair.answer.text.startswith("yes")
+        if pair.mark:
+            yield from judge_spotter(pair, record, outlines)
+        elif intent.topic != "side":
+            for text in pair.distractors:
+                yield "option holds", holds(concepts_in(text, intent.topic)[0], record)
 
 
-def measure(model, dataset, split, most, read):
-    rows = rows_of([dataset], split)
-    facts = image_facts(rows)
-    images = sorted({row.example.image_id: row.example.image for row in rows}.items())
-    random.Random(0).shuffle(images)
-    counts, written = Counter(), []
-    for image_id, path in images[:most]:
-        pairs = model.generate(path, n=N, seed=0)
-        counts.update(tally(pairs, facts[image_id], read))
-        written.append([pair.question for pair in pairs])
-
-    def share(part, whole):
-        return f"{counts[part] / counts[whole]:.1%} of {counts[whole]}" if counts[whole] else "-"
-
-    distinct = len({question for questions in written[:100] for question in questions})
-    return {
-        "Images that got no questions": share("empty", "images"),
-        "Stated premise contradicts the labels": share("false premise", "pairs"),
-        "That, or it names another region's anatomy": share("wrong region too", "pairs"),
-        "Questions with an answer": share("answered", "pairs"),
-        "Images with three answers or more": share("three answered", "images"),
-        "Right, of the answers that the labels can check": share("right", "checked"),
-        "Yes, of the yes/no answers": share("yes", "closed"),
-        "Near copies within an image": counts["copies"],
-        "Distinct questions, with one seed": f"{distinct} on {len(written[:100])} images",
-        "Questions particular to the body region": share("particular", "pairs"),
-        "Images with one such question or more": share("one particular", "images"),
-    }
+def print_card(record, pairs):
+    print(record.image)
+    for pair in pairs:
+        answer, wrong = pair.answer and pair.answer.text, "; ".join(pair.distractors)
+        print(f"    {pair.question} {pair.mark or ''} -> {answer}" + f" (not: {wrong})" * bool(wrong))
 
 
-def time_ratio(folder, paths, threads):
-    """Each call starts from a file that its model has not seen."""
-    asking, writing = radvqa.load(folder, threads=threads), radvqa.load(folder, threads=threads)
-    calls = (lambda path: asking.ask(path, "Which plane is this?"), lambda path: writing.generate(path, n=N))
-    times = ([], [])
-    for path in paths:
-        for call, taken in zip(calls, times, strict=True):
-            start = time.perf_counter()
-            call(path)
-            taken.append(1000 * (time.perf_counter() - start))
-    answer, pairs = (statistics.median(taken[1:]) for taken in times)
-    return f"One answer: {answer:.0f} ms. Five pairs: {pairs:.0f} ms, or {pairs / answer:.1f} times as long."
+def measure(model, source, args):
+    records = [record for record in source.records if record.split == args.split]
+    random.Random(0).shuffle(records)
+    counts, questions = Counter(), set()
+    for at, record in enumerate(records[: args.images]):
+        pairs = model.generate(record.image, n=args.n, seed=0, level=args.level)
+        counts.update(judge(pairs, args.n, record, read_outlines(record.image, source.declaration.outlines)))
+        questions.update((pair.question, pair.answer and pair.answer.text) for pair in pairs if at < 96)
+        if at < args.cards:
+            print_card(record, pairs)
+
+    def share(name):
+        total = counts[name, True] + counts[name, False]
+        return f"{counts[name, True] / total:.1%} of {total}" if total else "-"
+
+    return [*map(share, MEASURES.values()), len(questions)]
 
 
 def main():
@@ -154,22 +174,16 @@ def main():
     parser.add_argument("--split", choices=("validation", "test"), default="validation")
     parser.add_argument("--model", type=Path, help="a default or paper-vqg model (default: the bundled one)")
     parser.add_argument("--images", type=int, help="the most from each dataset (default: all)")
+    parser.add_argument("-n", type=int, default=5)
+    parser.add_argument("--level", choices=("basic", "advanced"))
+    parser.add_argument("--cards", type=int, default=0)
     parser.add_argument("--threads", type=int)
-    parser.add_argument("--meteor", action="store_true", help="score METEOR too, which needs Java")
     args = parser.parse_args()
-    model, read = radvqa.load(args.model, threads=args.threads), radvqa.load(threads=1).questions.read
-    med, slake, rad = (open_dataset(args.data / name) for name in ("vqa-med-2019", "slake", "vqa-rad"))
-
-    columns = [measure(model, dataset, args.split, args.images, read) for dataset in (med, slake)]
-    print(f"| Five questions an image, {args.split} split | VQA-Med | SLAKE |\n|---|--:|--:|")
-    for name in columns[0]:
-        print(f"| {name} | {columns[0][name]} | {columns[1][name]} |")
-
-    evaluation = evaluate_asker(model, rad, args.split, CaptionScorer(meteor=args.meteor))
-    print("", evaluation.title, "", results_table(evaluation.results), "", *evaluation.notes, sep="\n")
-    if model.manifest.kind == "default":
-        paths = sorted({example.image for example in med.examples(args.split)})[: min(args.images or 50, 50)]
-        print("", time_ratio(args.model, paths, args.threads), sep="\n")
+    model = radvqa.load(args.model, threads=args.threads)
+    sources = open_sources(args.data / name for name in ("vqa-med-2019", "slake"))
+    columns = [measure(model, source, args) for source in sources]
+    rows = zip([*MEASURES, "Distinct pairs on the first 96 images"], *columns, strict=True)
+    print_table(f"{args.n} questions an image, {args.split} split", ["", "VQA-Med", "SLAKE"], rows)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from radvqa.errors import ModelError, QuestionError
-from radvqa.results import CATEGORIES, MAX_QUESTION_CHARACTERS, Answer, Labels, Pair
+from radvqa.results import CATEGORIES, LEVELS, MAX_QUESTION_CHARACTERS, Answer, Labels, Pair
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -89,7 +89,12 @@ class VqaModel(Protocol):
         raise Ability.LABEL.refusal()
 
     def generate(
-        self, image: ImageSource, n: int = 5, category: str | None = None, seed: int = 0
+        self,
+        image: ImageSource,
+        n: int = 5,
+        category: str | None = None,
+        seed: int = 0,
+        level: str | None = None,
     ) -> list[Pair]:
         raise Ability.GENERATE.refusal()
 
@@ -106,10 +111,12 @@ def check_question(text: str) -> None:
         )
 
 
-def check_generate_options(n: int, category: str | None, seed: int) -> None:
+def check_generate_options(n: int, category: str | None, seed: int, level: str | None = None) -> None:
     if not isinstance(n, Integral) or n < 1:
         raise QuestionError(f"n must be a whole number of 1 or more; got {n!r}")
     if category not in (None, *CATEGORIES):
         raise QuestionError(f"unknown category {category!r}; choose from {', '.join(CATEGORIES)}")
+    if level not in (None, *LEVELS):
+        raise QuestionError(f"unknown level {level!r}; choose from {', '.join(LEVELS)}")
     if not isinstance(seed, Integral):
         raise QuestionError(f"the seed must be a whole number; got {seed!r}")

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 # The kinds of question in the published datasets, by which reports and the papers' tables go.
 DATASET_CATEGORIES = ("modality", "plane", "organ", "abnormality", "other")
 CATEGORIES = ("modality", "plane", "organ", "anatomy", "abnormality", "other")
+LEVELS = ("basic", "advanced")
 MAX_QUESTION_CHARACTERS = 500
 
 Form = Literal["open", "yes/no", "choice"]

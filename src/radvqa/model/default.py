@@ -65,10 +65,15 @@ class Model(VqaModel):
         return labels_of(slices)
 
     def generate(
-        self, image: ImageSource, n: int = 5, category: str | None = None, seed: int = 0
+        self,
+        image: ImageSource,
+        n: int = 5,
+        category: str | None = None,
+        seed: int = 0,
+        level: str | None = None,
     ) -> list[Pair]:
         """Up to `n` questions with answers, the same for the same seed. Other pictures get an empty list."""
-        return self._generator.generate(as_scan(image), n, category, seed)
+        return self._generator.generate(as_scan(image), n, category, seed, level)
 
     def explain(self, image: ImageSource, question: str) -> NDArray[np.float32]:
         """A coarse grid over the picture, from 0 to 1: how much hiding each part weakens the guess."""

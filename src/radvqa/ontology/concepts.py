@@ -20,6 +20,9 @@ class Concept:
     its kind ("lung", of windows). `subtypes` are narrower, so seeing the concept is no "yes" to them. A
     finding always lies in its `sites`, may be said to be in what it is `beside`, and may be nothing but a
     structure that it `enlarges`.
+
+    For a quiz: what it `overlaps` can be right as well, and so can, on a projection, what is `superimposed`
+    on it. Those of one `family` are good wrong options for each other. A `basic` structure is a beginner's.
     """
 
     id: str
@@ -39,6 +42,10 @@ class Concept:
     sites: tuple[str, ...] = ()
     beside: tuple[str, ...] = ()
     enlarges: str | None = None
+    overlaps: tuple[str, ...] = ()
+    superimposed: tuple[str, ...] = ()
+    family: str | None = None
+    basic: bool = False
 
     @property
     def kind(self) -> str:
@@ -60,7 +67,7 @@ def _concept(kind: str, name: str, fields: dict[str, Any]) -> Concept:
         return other if ":" in other else f"{kind}:{other}"
 
     fields = {key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()}
-    for key in fields.keys() & {"confused_with", "applies_to", "borders"}:
+    for key in fields.keys() & {"confused_with", "applies_to", "borders", "overlaps", "superimposed"}:
         fields[key] = tuple(map(qualified, fields[key]))
     if "parent" in fields:
         fields["parent"] = qualified(fields["parent"])

@@ -27,7 +27,8 @@ def in_view(question: Question, context: Context) -> Draft | None:
     if not known or len(known) < len(verdicts) or intent.form == "open":
         return None
     if intent.form == "choice":
-        return choice([text_of(term) for term in intent.asked], known)
+        polar = [verdict.turned(term.negated) for term, verdict in zip(intent.asked, known, strict=True)]
+        return choice([text_of(term) for term in intent.asked], polar)
     return yes_or_no(intent, combined(intent, known))
 
 

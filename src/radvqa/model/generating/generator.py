@@ -1,124 +1,96 @@
-"""Questions about an image, with the model's answers."""
+"""Questions about an image, written from what the heads saw, with the answers that asking them gives."""
 
-import json
-import threading
 import zlib
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
-from safetensors.numpy import load_file
-from threadpoolctl import ThreadpoolController
 
-from radvqa.errors import ModelError, QuestionError
-from radvqa.images import Header, Scan
-from radvqa.model.beliefs import Beliefs
-from radvqa.model.declining import weigh_header
-from radvqa.model.generating.choosing import DEMANDS, Chooser, Demand
-from radvqa.model.generating.decoder import LATENT_WIDTH, REQUESTS, Decoder
-from radvqa.model.generating.sentences import Sentence, WordTree, condition_meaning
-from radvqa.model.seeing import Sight
+from radvqa.errors import QuestionError
+from radvqa.images import Scan
+from radvqa.model.answerers.structures import sure_structures
+from radvqa.model.context import Context
+from radvqa.model.draft import cannot_tell
+from radvqa.model.generating.anatomy import propose_anatomy
+from radvqa.model.generating.choosing import choose
+from radvqa.model.generating.facts import propose_facts
+from radvqa.model.generating.findings import propose_findings
+from radvqa.model.generating.proposal import Proposal
+from radvqa.model.generating.spotters import propose_spotters
+from radvqa.model.pipeline import Pipeline
+from radvqa.model.questions import parse
+from radvqa.ontology.concepts import CONCEPTS
 from radvqa.protocols import check_generate_options
-from radvqa.results import DATASET_CATEGORIES, Pair
+from radvqa.results import CATEGORIES, Pair
 
-if TYPE_CHECKING:
-    from radvqa.model.default import Model
-
-SENTENCES, WEIGHTS = "generator.json", "generator.safetensors"
 MAX_QUESTIONS = 50
-LEAST_PREMISE = 0.7
-_DRAWS_A_PAIR, _LEAST_DRAWS = 24, 40
-_BLAS_LOCK = threading.Lock()  # the limit is the whole process's
+_TECHNIQUE_ONE_IN = 5
+_FOR_A_PERSON = cannot_tell("the model's answers to this question have not been shown to be reliable")
 
 
 class Generator:
-    def __init__(self, model: "Model") -> None:
-        if not (model.folder / SENTENCES).is_file():
-            raise ModelError(f"{model.folder}: this model has no question generator")
-        self._model, self._pools = model, ThreadpoolController()
-        stored = json.loads((model.folder / SENTENCES).read_bytes())
-        self._sentences = sentences = [Sentence.from_dict(fields) for fields in stored["sentences"]]
-        self._tree = WordTree(sentences, stored["words"])
-        self._decoder = Decoder(load_file(model.folder / WEIGHTS), self._tree)
-        conditions, self._condition_of = np.unique([s.when for s in sentences], return_inverse=True)
-        self._conditions = [condition_meaning(when) for when in conditions]
-        self._categories = np.array([sentence.category for sentence in sentences], str)
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
 
-    def generate(self, scan: Scan, n: int, category: str | None, seed: int) -> list[Pair]:
-        check_generate_options(n, category, seed)
+    def generate(self, scan: Scan, n: int, category: str | None, seed: int, level: str | None) -> list[Pair]:
+        check_generate_options(n, category, seed, level)
         if n > MAX_QUESTIONS:
             raise QuestionError(f"n must be {MAX_QUESTIONS} at most; got {n}")
-        sight = self._model.images.see(scan)
-        if not self._model.is_radiology(sight, scan.header):
-            return []
-        # The decoder is too small to gain by BLAS threads; on a busy machine they slow it tenfold.
-        with _BLAS_LOCK, self._pools.limit(limits=1, user_api="blas"):
-            return self.pairs_for(sight, scan.header, n, category, seed)
+        return self.pairs_for(self._pipeline.look(scan), n, category, seed, level)
 
-    def pairs_for(self, sight: Sight, header: Header, n: int, category: str | None, seed: int) -> list[Pair]:
-        """One question with seed 0 is the most typical one. Any other request is sampled."""
-        if category not in (None, *DATASET_CATEGORIES):
+    def pairs_for(
+        self, context: Context, n: int, category: str | None, seed: int, level: str | None
+    ) -> list[Pair]:
+        """One question with seed 0 is the worthiest, in its plainest wording. Any other request is sampled."""
+        if not context.is_radiology:
             return []
         # The pixels join the seed, or one seed would put the same questions to a whole folder.
-        rng = np.random.default_rng([int(seed) % 2**64, zlib.crc32(sight.pixels.tobytes())])
-        beliefs, conflicts = weigh_header(self._model.beliefs(sight), header)
-        holds = [
-            beliefs.probability(meaning) >= LEAST_PREMISE and not conflicts.keys() & meaning
-            for meaning in self._conditions
-        ]
-        fitting = np.array(holds, bool)[self._condition_of]
-        chooser = Chooser(self._model, sight, header, beliefs, n, rng)
-        if n == 1 and seed == 0:
-            chooser.take_turns([self._typical(sight, beliefs, fitting, category)], Demand())
-        if not chooser.is_full:
-            categories = [category] if category else _turns(n, rng)
-            draws = max(_DRAWS_A_PAIR * n, _LEAST_DRAWS) // len(categories)
-            queues = self._sample(sight, beliefs, fitting, categories, draws, rng)
-            if category is None and n >= len(DATASET_CATEGORIES):
-                queues[0].sort(key=lambda sentence: not sentence.is_regional)
-            for demand in DEMANDS[rng.integers(2) :]:
-                chooser.take_turns(queues, demand)
-        return sorted(chooser.pairs, key=lambda pair: DATASET_CATEGORIES.index(pair.category))
-
-    def _typical(
-        self, sight: Sight, beliefs: Beliefs, fitting: NDArray[np.bool_], category: str | None
-    ) -> list[Sentence]:
-        request = REQUESTS.index(f"typical {category or 'question'}")
-        context = self._decoder.context(
-            sight.embedding, beliefs.vector, [request], np.zeros((1, LATENT_WIDTH))
+        rng = np.random.default_rng([int(seed) % 2**64, zlib.crc32(context.features.pixels.tobytes())])
+        plain = (n, seed) == (1, 0)
+        pairs = choose(
+            (each for each in _proposals(context, level) if category in (None, each.template.category)),
+            partial(self._pair, context, rng, plain),
+            n,
+            level=level,
+            most_on_technique=n if category else n // _TECHNIQUE_ONE_IN,
+            rng=None if plain else rng,
         )
-        allowed = fitting & (self._categories == category) if category else fitting
-        return self._ending_at(
-            self._decoder.write(context, self._tree.open_nodes(allowed)[None], None), allowed
-        )
+        return sorted(pairs, key=lambda pair: CATEGORIES.index(pair.category))
 
-    def _sample(
+    def _pair(
         self,
-        sight: Sight,
-        beliefs: Beliefs,
-        fitting: NDArray[np.bool_],
-        categories: list[str],
-        draws: int,
+        context: Context,
         rng: np.random.Generator,
-    ) -> list[list[Sentence]]:
-        """The different sentences among `draws` samples, for each category."""
-        requests = [REQUESTS.index(category) for category in categories for _ in range(draws)]
-        latents = rng.standard_normal((len(requests), LATENT_WIDTH))
-        context = self._decoder.context(sight.embedding, beliefs.vector, requests, latents)
-        open_nodes = [self._tree.open_nodes(fitting & (self._categories == each)) for each in categories]
-        written = self._ending_at(
-            self._decoder.write(context, np.repeat(open_nodes, draws, axis=0), rng), fitting
-        )
-        return [[sentence for sentence in written if sentence.category == each] for each in categories]
+        plain: bool,
+        proposal: Proposal,
+        earlier: Sequence[Pair],
+    ) -> Pair | None:
+        template = proposal.template
+        concepts = [proposal.concepts[at] for at in rng.permutation(len(proposal.concepts))]
+        wordings, asked = template.questions(concepts), {pair.question for pair in earlier}
+        fresh = [wording for wording in wordings if wording not in asked]
+        if len(fresh) < len(wordings) and proposal.mark is None:
+            return None
+        # Spotters differ by their marks, so they may repeat a wording once all are used.
+        text = wordings[0] if plain else str(rng.choice(fresh or wordings))
+        answer = self._pipeline.answer(parse(text, proposal.mark), context)
+        if proposal.for_person and answer.text is not None:
+            # The free-form head's thresholds were fitted on the datasets' questions, not on ours.
+            answer = replace(answer, text=None, points=(), cause=_FOR_A_PERSON[0], reason=_FOR_A_PERSON[1])
+        if answer.text is None and not proposal.for_person:
+            return None
+        options = tuple(CONCEPTS[concept].text for concept in concepts) if template.form == "choice" else ()
+        if options and answer.text not in options:
+            return None
+        distractors = tuple(wrong for wrong in proposal.distractors if wrong != answer.text)
+        return Pair(text, template.category, answer, template.form, options, distractors, proposal.mark)
 
-    def _ending_at(self, nodes: list[int], allowed: NDArray[np.bool_]) -> list[Sentence]:
-        """One wording can stand under several conditions; this takes the first that holds."""
-        at = self._tree.sentences_at
-        return [next(self._sentences[i] for i in at[node] if allowed[i]) for node in dict.fromkeys(nodes)]
 
-
-def _turns(n: int, rng: np.random.Generator) -> list[str]:
-    """Categories that may need a person come first, so that the rest can make up for them."""
-    if n < len(DATASET_CATEGORIES):
-        return [DATASET_CATEGORIES[index] for index in rng.permutation(len(DATASET_CATEGORIES))]
-    return [*map(str, rng.permutation(["abnormality", "other"])), "modality", "plane", "organ"]
+def _proposals(context: Context, level: str | None) -> Iterator[Proposal]:
+    seen = sure_structures(context)
+    yield from propose_facts(context)
+    yield from propose_spotters(context, seen, level)
+    yield from propose_anatomy(context, seen, level)
+    yield from propose_findings(context)
+    yield from (Proposal(name, name, for_person=True) for name in ("largest", "quality"))

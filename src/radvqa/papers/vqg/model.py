@@ -4,6 +4,7 @@ from pathlib import Path
 
 import torch
 
+from radvqa.errors import ModelError
 from radvqa.images import ImageSource
 from radvqa.manifest import Manifest
 from radvqa.papers.folder import load_weights, open_folder
@@ -30,13 +31,20 @@ class PaperAsker(VqaModel):
         self._categorise = Categoriser(words["counts"])
 
     def generate(
-        self, image: ImageSource, n: int = 5, category: str | None = None, seed: int = 0
+        self,
+        image: ImageSource,
+        n: int = 5,
+        category: str | None = None,
+        seed: int = 0,
+        level: str | None = None,
     ) -> list[Pair]:
         """Up to `n` distinct questions: the paper's greedy one, then beams from the mean and sampled latents.
 
         The model takes no category, so `category` only filters what it writes.
         """
-        check_generate_options(n, category, seed)
+        check_generate_options(n, category, seed, level)
+        if level is not None:
+            raise ModelError("this kind of model has no levels of question")
         features = self.encoder.encode(self.encoder.pixels(image))[None]
         questions = self.network.likeliest(features)
         if n > 1 or category not in (None, self._categorise(questions[0])):
