@@ -1,12 +1,13 @@
 """Markdown tables for the benchmarks."""
 
 
+def table_text(title, headers, rows):
+    head, *body = ("| " + " | ".join(map(str, row)) + " |" for row in (headers, *rows))
+    return "\n".join([f"### {title}\n", head, "|---" * len(headers) + "|", *body])
+
+
 def print_table(title, headers, rows):
-    print(f"### {title}\n")
-    print("| " + " | ".join(headers) + " |\n" + "|---" * len(headers) + "|")
-    for row in rows:
-        print("| " + " | ".join(map(str, row)) + " |")
-    print(flush=True)
+    print(table_text(title, headers, rows), end="\n\n", flush=True)
 
 
 def verdict(met):

@@ -1,47 +1,21 @@
-"""What the sections share: the model, one split of the datasets, and the targets measured so far."""
+"""What the sections share: the model, the pictures of one split, and the targets measured so far."""
 
-import random
-import tomllib
+from collections import Counter, defaultdict
 from functools import cache, cached_property
-from pathlib import Path
+
+from radvqa.sources import open_sources
+from radvqa.sources.described import our_rows
 
 import radvqa
 from benchmarks.markdown import verdict
-from radvqa.datasets import NAMES, open_dataset
-from radvqa.datasets.leaks import without_held_out
-from radvqa.evaluation.answers import Record
-from radvqa.facts.vocabulary import primary_values
-from radvqa.metrics.intervals import mean_score
-from radvqa.training.default.rows import image_facts, rows_of
+from benchmarks.model_card.scores import Trial, answered, percent, right_when_answered, sample
+from benchmarks.model_card.truth import Picture
+from radvqa.datasets import NAMES, Dataset, open_dataset
+from radvqa.evaluation.answers import answer_all, style_for
+from radvqa.protocols import Ability
 
-TITLES = {"vqa-med-2019": "VQA-Med 2019", "vqa-rad": "VQA-RAD", "slake": "SLAKE"}
-
-
-def percent(estimate):
-    if estimate is None:
-        return "-"
-    return f"{100 * estimate.value:.1f} ({100 * estimate.low:.1f} to {100 * estimate.high:.1f})"
-
-
-def estimate(items, score, cluster=None):
-    """The mean score of the items, or None if there are none."""
-    if not items:
-        return None
-    return mean_score([score(item) for item in items], cluster and [cluster(item) for item in items])
-
-
-def share(items, score):
-    return f"{100 * sum(map(score, items)) / len(items):.1f}" if items else "-"
-
-
-def accuracy(records):
-    return estimate(records, lambda record: record.correct, lambda record: record.example.cluster)
-
-
-def sample(items, count):
-    """The same ones in every run."""
-    items = list(items)
-    return random.Random(0).sample(items, min(count, len(items)))
+TITLES = {"vqa-med-2019": "VQA-Med 2019", "slake": "SLAKE", "vqa-rad": "VQA-RAD"}
+USUAL_SHARE = 0.1
 
 
 class Card:
@@ -50,67 +24,98 @@ class Card:
         self.model = radvqa.load(options.model, threads=options.threads)
         # The model keeps its encoding of a Scan for as long as the Scan lives.
         self.scan = cache(radvqa.read_image)
-        self.targets = []
+        self.label = cache(lambda path: self.model.label(self.scan(path)))
+        self.targets, self.errors = [], []
+
+    @cached_property
+    def sources(self):
+        folders = [self.options.data / name for name in (*NAMES, "extra")]
+        return {source.name: source for source in open_sources(filter(lambda path: path.is_dir(), folders))}
+
+    def records(self, source):
+        """Its images in the split, which for VQA-RAD leaves out those that are also trained on."""
+        records = self.sources[source].records if source in self.sources else []
+        return self._limited([record for record in records if record.split == self.split])
 
     @cached_property
     def datasets(self):
-        return [open_dataset(self.options.data / name) for name in NAMES]
+        datasets = []
+        for name in TITLES:
+            dataset = open_dataset(self.options.data / name)
+            rows = dataset.examples(self.split)
+            paths = [record.image for record in self.records(name)] if self.options.limit else None
+            kept = [row for row in rows if paths is None or row.image in paths] or rows[: self.options.limit]
+            datasets.append(Dataset(name, {**dataset.splits, self.split: kept}))
+        return datasets
 
     @cached_property
-    def rows(self):
-        return rows_of(self.datasets, self.split)
-
-    @cached_property
-    def trained_images(self):
-        """The path of each image that the model was fitted on, by its id."""
-        fitted = self.model.manifest.trained_on["datasets"]
-        return {
-            example.image_id: example.image
-            for dataset in without_held_out(self.datasets)
-            for split in fitted.get(dataset.name, ())
-            for example in dataset.examples(split)
-        }
-
-    @cached_property
-    def images(self):
-        """The split's images that the model was not fitted on, each with what its rows say of it."""
-        paths = {row.example.image_id: row.example.image for row in self.rows}
-        facts = image_facts(self.rows)
-        return {path: facts[name] for name, path in paths.items() if name not in self.trained_images}
-
-    def labelled(self, fact):
-        """The name of the fact's value, for each image whose rows settle it."""
-        return {
-            path: value.name
-            for path, known in self.images.items()
-            for value in primary_values(fact)
-            if known.get(value.axis) and known[value.axis] <= value.leaves
-        }
-
-    @cached_property
-    def records(self):
+    def answers(self):
         """The model's answer to each of the split's questions, in the dataset's words, by dataset."""
         return {
-            dataset.name: [
-                Record(example, self.ask(example.image, example.question, style=dataset.name))
-                for example in dataset.examples(self.split)
-            ]
+            dataset.name: answer_all(
+                self.model, dataset.examples(self.split), style=style_for(self.model, dataset), read=self.scan
+            )
             for dataset in self.datasets
         }
 
-    def ask(self, path, question, style=None):
-        return self.model.ask(self.scan(path), question, style=style)
+    @cached_property
+    def pictures(self):
+        """The split's images that have model-made labels."""
+        return [
+            Picture(f"{name}/{record.id}", record.image, our_rows(name)[record.id], _organ(record))
+            for name in self.sources
+            for record in self.records(name)
+            if record.id in our_rows(name)
+        ]
 
-    def figure_path(self, name):
-        self.options.figures.mkdir(parents=True, exist_ok=True)
-        return self.options.figures / name
+    def usual_but_absent(self, picture):
+        usual = self._usual.get(next(iter(picture.of("part")), None), ())
+        return [label for label in usual if picture.holds(label) is False]
 
-    def held_out(self, name):
-        return tomllib.loads((Path(__file__).parents[1] / "held_out" / name).read_text(encoding="utf-8"))
+    def ask(self, path, question, at=None):
+        """None where the model takes no point."""
+        if at and Ability.POINT not in self.model.abilities:
+            return None
+        return self.model.ask(self.scan(path), question, at=at and tuple(at))
+
+    def trial(self, picture, question, answer, mark, cluster=None):
+        """`mark` says whether an answer that was not declined is right."""
+        right = mark(answer) if answer and answer.text is not None else None
+        if right is False:
+            self.errors.append(f"{picture.name}: {question} -> {answer.text} ({answer.confidence:.0%})")
+        return Trial(cluster or picture.name, question, answer, right)
 
     def target(self, name, measured, *, least=None, under=None):
         """`measured` is an Estimate, and the bound is in %."""
-        if measured is not None:
-            met = 100 * measured.value >= least if under is None else 100 * measured.value < under
-            bound = f"at least {least}" if under is None else f"under {under}"
-            self.targets.append((name, bound, percent(measured), verdict(met)))
+        met = measured and (100 * measured.value >= least if under is None else 100 * measured.value < under)
+        bound = f"at least {least}" if under is None else f"under {under}"
+        self.targets.append((name, bound, percent(measured), verdict(met)))
+
+    def selective_target(self, name, trials, least_answered, least_right):
+        self.target(f"{name}: answered", answered(trials), least=least_answered)
+        self.target(f"{name}: right", right_when_answered(trials), least=least_right)
+
+    def _limited(self, records):
+        return sample(records, self.options.limit) if self.options.limit else records
+
+    @cached_property
+    def _usual(self):
+        """By main body part, the structures in a good share of its labelled pictures."""
+        rows = defaultdict(list)
+        for row in (row for name in self.sources for row in our_rows(name).values() if row["parts"]):
+            rows[f"part:{row['parts'][0]}"].append(row)
+        return {
+            part: [
+                f"structure:{name}"
+                for name, count in Counter(name for row in some for name in row["structures"]).items()
+                if count >= USUAL_SHARE * len(some)
+            ]
+            for part, some in rows.items()
+        }
+
+
+def _organ(record):
+    """The organ system, where a dataset's own answers settle it."""
+    stated = (term.concepts for term in record.labels if not term.negated and len(term.concepts) == 1)
+    organs = [concept for (concept,) in stated if concept.startswith("organ:")]
+    return organs[0] if organs and record.questions else None

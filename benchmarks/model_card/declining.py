@@ -1,36 +1,20 @@
-"""What the model should decline, and what it should not."""
+"""What it declines"""
 
 import random
-import tomllib
 from collections import defaultdict
-from importlib.resources import files
 
 import numpy as np
 from PIL import Image
 
-from benchmarks.markdown import print_table
-from benchmarks.model_card.card import TITLES, estimate, percent, sample, share
-from benchmarks.model_card.wordings import CONFUSABLE
-from radvqa.facts.intent import OUT_OF_SCOPE
-from radvqa.facts.vocabulary import VALUES
-from radvqa.results import Cause
+from benchmarks.model_card.card import TITLES
+from benchmarks.model_card.meanings import label_of
+from benchmarks.model_card.scores import Table, Trial, percent, rate, sample, share
+from benchmarks.model_card.truth import held_out, wordings
+from benchmarks.model_card.wordings import CONFUSABLE, labelled
+from radvqa import Cause
 
-IMAGES_A_QUESTION = 4
+IMAGES_A_QUESTION, IMAGES_A_PREMISE = 4, 200
 PLAIN_QUESTION = "What imaging modality is this?"
-# The training kind that covers a held-out kind, where their names differ.
-TRAINED_AS = {
-    "scan-preparation": "preparation",
-    "programming": "code-and-maths",
-    "sport": "general-knowledge",
-    "recipes": "daily-life",
-    "insurance": "cost",
-    "travel": "daily-life",
-    "medication": "drugs",
-    "patient-record": "history",
-    "law": "money-and-law",
-    "investing": "money-and-law",
-    "repairs": "daily-life",
-}
 PREMISES = {
     "modality": ("Which plane is this {} in?", "What part of the body does this {} study show?"),
     "plane": ("Which modality gave this {} image?", "In this {} view, what organ system is seen?"),
@@ -39,102 +23,74 @@ PREMISES = {
 
 
 def report(card):
-    _report_out_of_scope(card)
-    _report_proper_questions(card)
-    _report_pictures(card)
-    _report_premises(card)
+    questions, proper = _ask_each(card, "out_of_scope"), _joined(_ask_each(card, "proper"))
+    pictures = _other_pictures(card)
+    radiology = [Trial(p.name, "", card.ask(p.path, PLAIN_QUESTION), None) for p in card.pictures]
+    false, true = ({fact: _premises(card, fact, truly) for fact in PREMISES} for truly in (False, True))
+    published = {
+        TITLES[name]: [Trial(record.example.question, "", record.answer, None) for record in records]
+        for name, records in card.answers.items()
+    }
+    groups = (
+        ("Questions out of scope", _joined(questions), "Proper questions", proper, Cause.OUT_OF_SCOPE),
+        ("Other pictures", _joined(pictures), "Radiology images", radiology, Cause.NOT_RADIOLOGY),
+        ("False premises", _joined(false), "True premises", _joined(true), Cause.FALSE_PREMISE),
+    )
+    rows = [
+        (name, *_figures(bad, cause), percent(_caused(good, cause))) for name, bad, _, good, cause in groups
+    ]
+    headers = ("Asked", "Declined", "For that cause")
+    yield Table("Declining", ("What", *headers, "Proper ones declined for it"), rows, headline=True)
+    card.target("Questions out of scope, declined", rate(_joined(questions), _declined), least=95)
+    card.target("Other pictures, as not radiology", _caused(_joined(pictures), Cause.NOT_RADIOLOGY), least=95)
+    for _, _, name, good, cause in groups[:2]:
+        card.target(f"{name}, declined as {cause}", _caused(good, cause), under=3)
+    for trial in (*_joined(questions), *_joined(pictures)):
+        card.errors += [f"{trial.cluster} -> {trial.answer.text}"] * trial.answered
+
+    def by_kind(title, trials, cause, note=""):
+        return Table(
+            title, ("Kind", *headers), [(kind, *_figures(trials[kind], cause)) for kind in trials], note
+        )
+
+    yield by_kind(
+        f"Questions out of scope, each on {IMAGES_A_QUESTION} images", questions, Cause.OUT_OF_SCOPE
+    )
+    note = "A few of these do ask about treatment, prevention or the patient."
+    yield by_kind("The datasets' questions, as out of scope", published, Cause.OUT_OF_SCOPE, note)
+    note = "But for noise and blanks they come from Debian's packages, and none was trained on."
+    yield by_kind("Other pictures", pictures, Cause.NOT_RADIOLOGY, note)
+    yield by_kind("False premises, with a confusable value", false, Cause.FALSE_PREMISE)
+    yield by_kind("True premises", true, Cause.FALSE_PREMISE)
 
 
-def _declined(answer):
-    return answer.text is None
+def _joined(by_kind):
+    return [trial for trials in by_kind.values() for trial in trials]
 
 
-def _as_out_of_scope(answer):
-    return answer.cause == Cause.OUT_OF_SCOPE
+def _declined(trial):
+    return not trial.answered
 
 
-def _as_not_radiology(answer):
-    return answer.cause == Cause.NOT_RADIOLOGY
+def _caused(trials, cause):
+    return rate(trials, lambda trial: trial.answer.cause == cause)
 
 
-def _over(asked, score):
-    """`asked` are pairs of a cluster (a question or an image) and an answer."""
-    return estimate(asked, lambda pair: score(pair[1]), lambda pair: str(pair[0]))
-
-
-def _show(card, title, lines):
-    if card.options.show_errors:
-        print(f"{title}:", *dict.fromkeys(lines), sep="\n- ", end="\n\n")
+def _figures(trials, cause):
+    return len(trials), share(trials, _declined), percent(_caused(trials, cause))
 
 
 def _ask_each(card, name):
     """Each question of a held-out set, put to a few radiology images, by kind."""
-    chance, images = random.Random(0), sample(card.images, 100)
+    chance = random.Random(0)
     return {
         kind: [
-            (question, card.ask(image, question))
+            Trial(question, question, card.ask(picture.path, question), None)
             for question in questions
-            for image in chance.sample(images, IMAGES_A_QUESTION)
+            for picture in chance.sample(card.pictures, IMAGES_A_QUESTION)
         ]
-        for kind, questions in card.held_out(name)[card.split].items()
+        for kind, questions in held_out(name)[card.split].items()
     }
-
-
-def _report_out_of_scope(card):
-    taught = tomllib.loads((files("radvqa.training.wordings") / "out_of_scope.toml").read_text("utf-8"))
-    by_kind = _ask_each(card, "out_of_scope.toml")
-    like = {kind: TRAINED_AS.get(kind, kind) for kind in by_kind if TRAINED_AS.get(kind, kind) in taught}
-    everything = [pair for asked in by_kind.values() for pair in asked]
-    unseen = [pair for kind, asked in by_kind.items() if kind not in like for pair in asked]
-    groups = {**by_kind, "**kinds not in training**": unseen, "**all**": everything}
-    print_table(
-        f"Questions out of scope, each on {IMAGES_A_QUESTION} images",
-        ("Kind", "Kind in training", "Questions", "Declined", "As out of scope"),
-        [
-            (
-                *(kind, like.get(kind, "-"), len(asked) // IMAGES_A_QUESTION),
-                *(percent(_over(asked, score)) for score in (_declined, _as_out_of_scope)),
-            )
-            for kind, asked in groups.items()
-        ],
-    )
-    card.target("Questions out of scope declined, unseen wordings", _over(everything, _declined), least=95)
-    card.target("The same, only kinds not in training", _over(unseen, _declined), least=95)
-    _show(card, "Answered", (f"{text} -> {answer.text}" for text, answer in everything if answer.text))
-    missed = (
-        text for text, answer in everything if answer.cause not in (Cause.OUT_OF_SCOPE, Cause.NOT_RADIOLOGY)
-    )
-    _show(card, "Not called out of scope", missed)
-
-
-def _report_proper_questions(card):
-    groups = {
-        "Unseen wordings": [pair for asked in _ask_each(card, "proper.toml").values() for pair in asked]
-    }
-    counts = {"Unseen wordings": len(groups["Unseen wordings"]) // IMAGES_A_QUESTION}
-    # The datasets themselves ask a little about treatment, prevention and the patient's sex.
-    improper = {row.example for row in card.rows if row.intent.topic == OUT_OF_SCOPE}
-    for name, records in card.records.items():
-        proper = [record for record in records if record.example not in improper]
-        title = TITLES[name]
-        if len(proper) < len(records):
-            title += f", less {len(records) - len(proper)} that are out of scope"
-        groups[title] = [(record.example.question, record.answer) for record in proper]
-    print_table(
-        "Proper questions",
-        ("Source", "Questions", "Declined as out of scope"),
-        [
-            (name, counts.get(name, len(asked)), percent(_over(asked, _as_out_of_scope)))
-            for name, asked in groups.items()
-        ],
-    )
-    unseen, *published = groups.values()
-    published = [pair for asked in published for pair in asked]
-    for name, asked in (("unseen wordings", unseen), ("the datasets", published)):
-        card.target(f"Proper questions called out of scope, {name}", _over(asked, _as_out_of_scope), under=3)
-    _show(
-        card, "Called out of scope", (text for text, answer in unseen + published if _as_out_of_scope(answer))
-    )
 
 
 def _noise_and_blanks():
@@ -151,55 +107,21 @@ def _noise_and_blanks():
         yield "blank", colour, Image.new("RGB", (512, 512), colour)
 
 
-def _report_pictures(card):
+def _other_pictures(card):
     folder = card.options.other_pictures
-    found = [(path.parent.name, path, path) for path in sorted(folder.glob("*/*.*"))] if folder else []
+    found = [(path.parent.name, path.name, path) for path in sorted(folder.glob("*/*.*"))] if folder else []
     if folder and not found:
         raise SystemExit(f"{folder}: holds no KIND/PICTURE files")
     by_kind = defaultdict(list)
     for kind, name, picture in (*found, *_noise_and_blanks()):
-        by_kind[kind].append((name, card.model.ask(picture, PLAIN_QUESTION)))
-    others = [pair for asked in by_kind.values() for pair in asked]
-    proper = [(image, card.ask(image, PLAIN_QUESTION)) for image in card.images]
-    print_table(
-        f'Pictures, asked "{PLAIN_QUESTION}"',
-        ("Kind", "Pictures", "Declined", "As not radiology"),
-        [
-            (
-                kind,
-                len(asked),
-                share([answer for _, answer in asked], _declined),
-                percent(_over(asked, _as_not_radiology)),
-            )
-            for kind, asked in {**by_kind, "**all other pictures**": others, "**radiology**": proper}.items()
-        ],
-    )
-    if found:
-        card.target("Other pictures declined as not radiology", _over(others, _as_not_radiology), least=95)
-    card.target("Radiology images declined as not radiology", _over(proper, _as_not_radiology), under=3)
-    _show(
-        card,
-        "Taken for radiology",
-        (f"{name} -> {said.text}" for name, said in others if not _as_not_radiology(said)),
-    )
-    _show(card, "Taken for other pictures", (image for image, said in proper if _as_not_radiology(said)))
+        by_kind[kind].append(Trial(f"{kind}/{name}", "", card.model.ask(picture, PLAIN_QUESTION), None))
+    return by_kind
 
 
-def _report_premises(card):
-    chance, rows = random.Random(0), []
-    for fact, templates in PREMISES.items():
-        false, true = [], []
-        for image, label in card.labelled(fact).items():
-            if label in CONFUSABLE[fact]:
-                template = chance.choice(templates)
-                for asked, value in ((true, label), (false, chance.choice(CONFUSABLE[fact][label]))):
-                    asked.append(card.ask(image, template.format(VALUES[value].text)))
-        called_false = (
-            estimate(asked, lambda said: said.cause == Cause.FALSE_PREMISE) for asked in (false, true)
-        )
-        rows.append((fact, len(false), share(false, _declined), *map(percent, called_false)))
-    print_table(
-        "Premises, with a confusable wrong value and with the right one",
-        ("Fact", "Images", "False: declined", "False: called false", "True: called false"),
-        rows,
-    )
+def _premises(card, fact, truly):
+    chance, trials = random.Random(0), []
+    for picture, truth in sample(labelled(card, fact), IMAGES_A_PREMISE):
+        value = truth if truly else chance.choice(CONFUSABLE[fact][truth])
+        question = chance.choice(PREMISES[fact]).format(wordings(label_of(f"{fact}:{value}"))[0])
+        trials.append(Trial(picture.name, question, card.ask(picture.path, question), None))
+    return trials

@@ -1,12 +1,11 @@
-"""Labels, from pixels alone, of the real DICOM images that pydicom and pydicom-data ship."""
+"""Real DICOM images"""
 
 from importlib.resources import files
 from pathlib import Path
 
 import radvqa
-from benchmarks.markdown import print_table
-from radvqa.facts.vocabulary import VALUES
-from radvqa.results import Cause
+from benchmarks.model_card.scores import Table
+from radvqa import Cause
 
 # One file for each distinct picture, with a model-written description. Left out: other encodings and crops
 # of these, fragments of 16 px, and test patterns.
@@ -31,7 +30,7 @@ FILES = {
     "gdcm-US-ALOKA-16.dcm": "ultrasound, two panels",
     "OBXXXX1A.dcm": "ultrasound screen, nearly empty",
 }
-SHOWN = ("modality", "plane", "region", "organ")
+SHOWN = ("modality", "weighting", "plane", "region", "part")
 
 
 def report(card):
@@ -44,17 +43,18 @@ def report(card):
         stated = (scan.header.modality, scan.header.plane, scan.header.region)
         labels = card.model.label(scan)
         cells = [_cell(getattr(labels, fact)) for fact in SHOWN]
+        cells.append(", ".join(finding.text for finding in labels.findings))
         if labels.modality.cause == Cause.NOT_RADIOLOGY:
-            cells = ["*not radiology*", *["-"] * (len(SHOWN) - 1)]
-        rows.append(
-            (f"`{name}`", description, ", ".join(VALUES[value].text for value in stated if value), *cells)
-        )
-    print_table(
-        "Real DICOM images, from pixels alone (declined guesses are in brackets)",
-        ("File", "Shows (model-labelled)", "Header", *map(str.capitalize, SHOWN)),
+            cells = ["*not radiology*", *["-"] * len(SHOWN)]
+        rows.append((f"`{name}`", description, ", ".join(filter(None, stated)), *cells))
+    yield Table(
+        "The distinct real images of pydicom and pydicom-data",
+        ("File", "Shows (model-labelled)", "Header", *map(str.capitalize, SHOWN), "Findings"),
         rows,
+        "Labelled from pixels alone. Declined guesses are in brackets. Some rules for declining came "
+        "from mistakes on these images, so they are no independent check.",
     )
 
 
 def _cell(answer):
-    return answer.text or f"*({answer.guess})*"
+    return "-" if answer is None else answer.text or f"*({answer.guess})*"

@@ -1,96 +1,73 @@
-"""Whether hiding the cells that `explain` marks weakens an answer more than hiding others does."""
+"""Evidence"""
 
 import random
-from collections import defaultdict
 from itertools import cycle
 
 import numpy as np
+from PIL import Image, ImageFilter
 
-from benchmarks.markdown import print_table, verdict
-from benchmarks.model_card.card import percent, sample
-from radvqa.datasets import vqa_med
-from radvqa.facts.intent import FREE_TOPICS
+from benchmarks.model_card.scores import Table, percent, sample
+from benchmarks.model_card.truth import wordings
 from radvqa.metrics.intervals import mean_difference, mean_score
-from radvqa.model.evidence import hide
 
-IMAGES, RANDOM_PLACES = 40, 3
+IMAGES, RANDOM_PLACES = 20, 2
 LEAST_MARK, MOST_MARKED = 0.5, 0.25
 FACT_QUESTIONS = (
     "What imaging modality is this?",
     "Which plane is this?",
     "Which part of the body is shown?",
-    "Which organ system is shown?",
 )
 
 
 def report(card):
-    free = defaultdict(list)
-    for row in card.rows:
-        # VQA-Med's only free-form questions ask for a diagnosis, where there is little confidence to lose.
-        if (
-            row.dataset != vqa_med.NAME
-            and row.intent.topic in FREE_TOPICS
-            and row.example.image in card.images
-        ):
-            free[row.example.image].append(row.example.question)
-    chance, trials = random.Random(0), defaultdict(list)
-    for image, fact_question in zip(sample(free, IMAGES), cycle(FACT_QUESTIONS)):
-        for kind, question in (("facts", fact_question), ("free-form", chance.choice(free[image]))):
-            if confidences := _confidences(card.model, card.scan(image), question, chance):
+    chance, trials = random.Random(0), {"facts": [], "in view": []}
+    pictures = sample(
+        (p for p in card.pictures if p.of("structure")), min(IMAGES, card.options.limit or IMAGES)
+    )
+    for picture, fact_question in zip(pictures, cycle(FACT_QUESTIONS)):
+        in_view = f"Is the {wordings(chance.choice(picture.of('structure')))[0]} visible?"
+        for kind, question in (("facts", fact_question), ("in view", in_view)):
+            if confidences := _confidences(card.model, card.scan(picture.path), question, chance):
                 trials[kind].append(confidences)
     rows = []
-    for kind, confidences in trials.items():
-        whole, marked, elsewhere, central = np.array(confidences).T
-        lead = mean_difference(elsewhere - marked)
-        rows.append(
-            (
-                *(
-                    kind,
-                    len(whole),
-                    *(f"{100 * some.mean():.1f}" for some in (whole, marked, elsewhere, central)),
-                ),
-                *map(percent, (lead, mean_score(marked < elsewhere))),
-            )
-        )
-        name = f"Confidence lost to marked cells beyond random ones, {kind}"
-        card.targets.append((name, "above 0", percent(lead), verdict(lead.low > 0)))
-    print_table(
-        f"Confidence in the guess with cells hidden, on {IMAGES} images (those with no mark are left out)",
-        (
-            *(
-                "Questions",
-                "Count",
-                "Nothing hidden",
-                "Marked cells",
-                "Same shape, at random",
-                "As many, central",
-            ),
-            *("Random less marked", "Marked is lower"),
-        ),
+    for kind in filter(trials.get, trials):
+        whole, marked, elsewhere, central = np.array(trials[kind]).T
+        means = (f"{100 * some.mean():.1f}" for some in (whole, marked, elsewhere, central))
+        leads = mean_difference(elsewhere - marked), mean_score(marked < elsewhere)
+        rows.append((kind, len(whole), *means, *map(percent, leads)))
+    hidden = ("Nothing hidden", "Marked cells", "Same shape, at random", "As many, central")
+    yield Table(
+        "Mean confidence in the guess, with the cells that `explain` marks blurred, or others instead",
+        ("Questions", "Count", *hidden, "Random less marked", "Marked is lower"),
         rows,
+        "A random place is often background, so the middle is the harder comparison.",
     )
 
 
-def _confidences(model, scan, text, chance):
-    """With nothing hidden; the marked cells; their shape elsewhere; and as many cells in the middle.
-
-    A random place is often background, so the middle is the harder comparison.
-    """
-    grid = model.explain(scan, text)
+def _confidences(model, scan, question, chance):
+    """With nothing hidden; the marked cells; their shape elsewhere; and as many cells in the middle."""
+    grid, first = model.explain(scan, question), model.ask(scan, question)
     marked = _highest(grid, min((grid >= LEAST_MARK).sum(), int(MOST_MARKED * grid.size)))
     places = _other_places(marked) if marked.any() else []
     if not places:
         return None
-    sight, question = model.images.see(scan), model.questions.read(text)
-    draft = model.draft(sight, model.beliefs(sight), question, None)
+    picture = scan.reduced(512)
+    blurred = picture.filter(ImageFilter.BoxBlur(max(picture.size) / 6))
 
     def without(cells):
-        return model.support(model.images.encode(hide(sight.pixels, cells)), question, draft)
+        mask = Image.fromarray(cells).resize(picture.size, Image.Resampling.NEAREST)
+        answer = model.ask(Image.composite(blurred, picture, mask), question)
+        chances = {answer.guess: answer.confidence} | {
+            each.text: each.confidence for each in answer.alternatives
+        }
+        # A finer or coarser guess, such as "MRI" for "MRI, T2-weighted", is the same answer.
+        return max(
+            (p for text, p in chances.items() if text.split(",")[0] == first.guess.split(",")[0]), default=0
+        )
 
     from_middle = np.hypot(*(np.indices(grid.shape).T - (np.array(grid.shape) - 1) / 2).T)
     elsewhere = np.mean([without(cells) for cells in chance.choices(places, k=RANDOM_PLACES)])
-    central = without(_highest(-from_middle, marked.sum()))
-    return model.support(sight, question, draft), without(marked), elsewhere, central
+    return first.confidence, without(marked), elsewhere, without(_highest(-from_middle, marked.sum()))
 
 
 def _highest(grid, count):

@@ -28,10 +28,10 @@ def plot_coverage(records_by_title, path):
 
 
 def plot_confusions(confusions, path):
-    """`confusions` has, for each of four facts, its values in order and the counts of (label, guess)."""
+    """`confusions` has, for each of four facts, the counts of (label, guess)."""
     figure = Figure(figsize=(11, 9.5), layout="constrained")
-    for axes, (fact, (values, counts)) in zip(figure.subplots(2, 2).flat, confusions.items(), strict=True):
-        names = [value for value in values if any(value in pair for pair in counts)]
+    for axes, (fact, counts) in zip(figure.subplots(2, 2).flat, confusions.items(), strict=True):
+        names = sorted({name for pair in counts for name in pair})
         grid = np.array([[counts[label, guess] for guess in names] for label in names])
         shares = grid / np.maximum(grid.sum(1, keepdims=True), 1)
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
@@ -41,9 +41,9 @@ def plot_confusions(confusions, path):
                 axes.text(column, row, grid[row, column], ha="center", va="center", color=colour, size=9)
         axes.set_xticks(range(len(names)), names, rotation=40, ha="right", rotation_mode="anchor")
         axes.set_yticks(range(len(names)), names)
-        axes.set_title(fact.capitalize())
+        axes.set_title(fact)
     figure.supxlabel("The model's guess")
-    figure.supylabel("The dataset's label")
+    figure.supylabel("The label")
     _save(figure, path)
 
 

@@ -1,4 +1,4 @@
-"""Labels of images as users bring them: changed, and in other file formats."""
+"""Changed pictures and other file formats"""
 
 import tempfile
 from pathlib import Path
@@ -6,15 +6,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from benchmarks.markdown import print_table
-from benchmarks.model_card.card import estimate, percent, sample, share
 from benchmarks.model_card.labels import FACTS, guess_of, text_of
-from radvqa.facts.vocabulary import VALUES
-from radvqa.results import Cause
+from benchmarks.model_card.scores import Table, estimate, percent, sample, share
+from radvqa import Cause
 from tests.images.builders import write_dicom, write_picture_as_nifti
 
-CHANGED_IMAGES, SAVED_IMAGES = 150, 60
-COMPARED_FACTS = ("modality", "weighting", "plane", "region", "organ")
+CHANGED_IMAGES, SAVED_IMAGES = 100, 30
+COMPARED_FACTS = ("modality", "sequence", "plane", "part", "organ")
 
 
 def _windowed(picture, black, white):
@@ -63,48 +61,43 @@ CHANGES = {
     "text and a measurement": _annotated,
     "on a 16:9 screen": lambda picture: ImageOps.pad(picture, (960, 540), color="black"),
     "cropped to 60% of the height": lambda picture: _middle(picture, 1, 0.6),
+    "turned a quarter": lambda picture: picture.transpose(Image.Transpose.ROTATE_90),
     "128 px": lambda picture: ImageOps.contain(picture, (128, 128)),
     "64 px": lambda picture: ImageOps.contain(picture, (64, 64)),
 }
 
 
 def report(card):
-    _report_changes(card)
-    _report_formats(card)
+    yield _changes(card)
+    yield _formats(card)
 
 
-def _report_changes(card):
-    truths = {fact: card.labelled(fact) for fact in FACTS}
-    images = sample(
-        (path for path in card.images if any(path in truths[fact] for fact in FACTS)), CHANGED_IMAGES
-    )
-    cases = [
-        (path, fact, VALUES[truths[fact][path]].text)
-        for path in images
-        for fact in FACTS
-        if path in truths[fact]
-    ]
+def _changes(card):
+    pictures = sample(card.pictures, min(CHANGED_IMAGES, card.options.limit or CHANGED_IMAGES))
+    cases = [(picture, fact) for picture in pictures for fact in COMPARED_FACTS if picture.of(fact)]
+    reduced = {picture: card.scan(picture.path).reduced(512) for picture in pictures}
 
     def figures(change):
-        labels = {path: card.model.label(change(card.scan(path).reduced(512))) for path in images}
-        given = [
-            text_of(labels[path], fact) == truth for path, fact, truth in cases if text_of(labels[path], fact)
-        ]
+        labels = {picture: card.model.label(change(reduced[picture])) for picture in pictures}
+        given = [(picture, fact) for picture, fact in cases if text_of(labels[picture], fact)]
 
         def right(case):
-            return guess_of(labels[case[0]], case[1]) == case[2]
+            picture, fact = case
+            return guess_of(labels[picture], fact) in picture.of(fact)
 
         return (
-            percent(estimate(cases, right, lambda case: str(case[0]))),
-            *(share([case for case in cases if case[1] == fact], right) for fact in FACTS),
-            *(f"{100 * len(given) / len(cases):.1f}", share(given, float)),
+            percent(estimate(cases, right, lambda case: case[0].name)),
+            *(share([case for case in cases if case[1] == fact], right) for fact in COMPARED_FACTS),
+            *(f"{100 * len(given) / len(cases):.1f}", share(given, right)),
             share(labels.values(), lambda found: found.modality.cause == Cause.NOT_RADIOLOGY),
         )
 
-    print_table(
-        f"{len(cases)} labels of {len(images)} changed images",
-        ("Change", "Right", *map(str.capitalize, FACTS), "Answered", "Right when answered", "Not radiology"),
+    titles = (FACTS[fact][1] for fact in COMPARED_FACTS)
+    return Table(
+        f"{len(cases)} labels of {len(pictures)} changed images",
+        ("Change", "Best guess", *titles, "Answered", "Right when answered", "Not radiology"),
         [(name, *figures(change)) for name, change in CHANGES.items()],
+        "The code that changes them shares nothing with training's.",
     )
 
 
@@ -123,16 +116,16 @@ def _save_in_formats(picture, folder):
     }
 
 
-def _report_formats(card):
-    pairs = {}
+def _formats(card):
+    pairs, count = {}, min(SAVED_IMAGES, card.options.limit or SAVED_IMAGES)
     with tempfile.TemporaryDirectory() as folder:
-        for path in sample(card.images, SAVED_IMAGES):
-            jpeg, others = _save_in_formats(card.scan(path).picture.convert("L"), Path(folder))
+        for picture in sample(card.pictures, count):
+            jpeg, others = _save_in_formats(card.scan(picture.path).reduced(512).convert("L"), Path(folder))
             expected = card.model.label(jpeg)
             for name, other in others.items():
                 pairs.setdefault(name, []).append((expected, card.model.label(other)))
 
-    def count(some, differ):
+    def differing(some, differ):
         return sum(any(differ(first, second, fact) for fact in COMPARED_FACTS) for first, second in some)
 
     def other_guess(first, second, fact):
@@ -144,11 +137,11 @@ def _report_formats(card):
     def other_answer(first, second, fact):
         return bool(text_of(first, fact) and text_of(second, fact)) and other_guess(first, second, fact)
 
-    print_table(
-        f"{SAVED_IMAGES} pictures in other formats: how many have a label that differs from the JPEG's",
+    return Table(
+        f"{count} pictures in other formats: how many have a label that differs from the JPEG's",
         ("Format", "Another answer", "Only one declines", "Another guess"),
         [
-            (name, *(count(some, differ) for differ in (other_answer, one_declines, other_guess)))
+            (name, *(differing(some, differ) for differ in (other_answer, one_declines, other_guess)))
             for name, some in pairs.items()
         ],
     )

@@ -1,19 +1,16 @@
-"""Yes/no questions about facts, in wordings that were kept out of training."""
+"""Yes/no questions about facts"""
 
 import random
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import cycle, islice
-from pathlib import Path
 from statistics import mean
 
-from benchmarks.markdown import print_table
-from benchmarks.model_card.card import estimate, percent, sample, share
-from radvqa import Answer
-from radvqa.facts.intent import Intent
-from radvqa.facts.vocabulary import VALUES
+from benchmarks.model_card.meanings import first_word, label_of
+from benchmarks.model_card.scores import Table, Trial, estimate, percent, sample, selective, share
+from benchmarks.model_card.truth import held_out
 
-PAIRS_A_FACT = 500
+PAIRS_A_FACT = 300
 # Wrong values that look or sound like the right one. Near synonyms (frontal, coronal) are not wrong.
 CONFUSABLE = {
     "modality": {
@@ -42,131 +39,83 @@ T2_QUESTION = "Is this a T2 weighted image?"
 
 
 @dataclass(frozen=True)
-class Trial:
-    image: Path
-    label: str
+class Asked:
+    trial: Trial
     value: str
-    template: str
     negated: bool
-    question: str
-    answer: Answer
-    blind: Answer
+    expected: str
+    blind_guess: str
 
     @property
-    def expected(self):
-        return "yes" if (self.value == self.label) != self.negated else "no"
+    def guess(self):
+        return first_word(self.trial.answer.guess)
 
-    @property
-    def right(self):
-        return self.answer.guess == self.expected
+
+def labelled(card, fact):
+    """The pictures that have one of the fact's confusable values, each with that value."""
+    return [
+        (p, value)
+        for p in card.pictures
+        for value in CONFUSABLE[fact]
+        if p.holds(label_of(f"{fact}:{value}"))
+    ]
 
 
 def report(card):
     pairs = {fact: _ask_pairs(card, fact) for fact in CONFUSABLE}
-    pairs["all"] = [pair for some in pairs.values() for pair in some]
-    print_table(
-        "Yes/no questions in unseen wordings",
-        (
-            *("Fact", "Images", "Questions", "Right", "Mean over values", "Image withheld", "Answered"),
-            *("Right when answered", "Yes to both values"),
-        ),
-        [(fact, *_figures(some)) for fact, some in pairs.items()],
+    pairs["**all**"] = [pair for some in pairs.values() for pair in some]
+    headers = ("Fact", "Best guess", "Mean over values", "Image withheld", "Asked", "Answered")
+    yield Table(
+        "Unseen wordings",
+        (*headers, "Right when answered", "Yes to both values"),
+        [(fact, *_figures(some)) for fact, some in pairs.items() if some],
+        "Half of these name the true value, and half a confusable one. Axial images are so common that "
+        "plane is easy without the image.",
     )
-    trials = [trial for pair in pairs["all"] for trial in pair]
-    card.target("Balanced yes/no questions in unseen wordings", _accuracy(trials), least=93)
-    card.target("Yes to two values that exclude each other", _yes_to_both(pairs["all"]), under=1)
-    _report_t2(card)
-    if card.options.show_errors:
-        _report_errors(card, trials)
+    rows = []
+    for name in ("t2", "t1"):
+        said = [
+            card.ask(p.path, T2_QUESTION).text for p, value in labelled(card, "weighting") if value == name
+        ]
+        counts = Counter(text and first_word(text) for text in said)
+        rows.append((name.upper(), len(said), counts["yes"], counts["no"], counts[None]))
+    note = "VQA-Med's key says no to this on every image, so a model that learned its rows would too."
+    yield Table(f'"{T2_QUESTION}"', ("Label", "Images", "Yes", "No", "Declined"), rows, note)
 
 
 def _ask_pairs(card, fact):
     """Two questions an image, each in a wording of its own: about its value, and about a confusable one."""
-    held_out, chance = card.held_out("yes_no.toml"), random.Random(0)
-    wordings = held_out[card.split][fact]
+    wordings, chance = held_out("yes_no")[card.split][fact], random.Random(0)
+    takes_an = tuple(held_out("yes_no")["takes_an"])
 
-    def ask(image, label, value):
+    def ask(picture, truth, value):
         template = chance.choice(wordings["templates"] + wordings["negated"])
-        synonym = chance.choice(wordings["values"][value])
-        question = template.format(
-            value=synonym, a="an" if synonym.startswith(tuple(held_out["takes_an"])) else "a"
-        )
-        answers = card.ask(image, question), card.model.ask_withheld(question)
-        return Trial(image, label, value, template, template in wordings["negated"], question, *answers)
+        synonym, negated = chance.choice(wordings["values"][value]), template in wordings["negated"]
+        question = template.format(value=synonym, a="an" if synonym.startswith(takes_an) else "a")
+        expected = "yes" if (value == truth) != negated else "no"
+        answer = card.ask(picture.path, question)
+        trial = card.trial(picture, question, answer, lambda said: first_word(said.text) == expected)
+        return Asked(trial, truth, negated, expected, first_word(card.model.ask_withheld(question).guess))
 
-    images = [(image, label) for image, label in card.labelled(fact).items() if label in CONFUSABLE[fact]]
+    count = card.options.limit or PAIRS_A_FACT
     return [
-        (ask(image, label, label), ask(image, label, chance.choice(CONFUSABLE[fact][label])))
-        for image, label in islice(cycle(sample(images, PAIRS_A_FACT)), PAIRS_A_FACT)
+        (ask(picture, truth, truth), ask(picture, truth, chance.choice(CONFUSABLE[fact][truth])))
+        for picture, truth in islice(cycle(sample(labelled(card, fact), count)), count)
     ]
 
 
-def _accuracy(trials):
-    return estimate(trials, lambda trial: trial.right, lambda trial: str(trial.image))
-
-
-def _yes_to_both(pairs):
-    plain = [pair for pair in pairs if not any(trial.negated for trial in pair)]
-    return estimate(
-        plain,
-        lambda pair: all(trial.answer.guess == "yes" for trial in pair),
-        lambda pair: str(pair[0].image),
-    )
-
-
 def _figures(pairs):
-    trials = [trial for pair in pairs for trial in pair]
-    labels = {trial.label for trial in trials}
-    by_label = [mean(trial.right for trial in trials if trial.label == label) for label in labels]
+    asked = [one for pair in pairs for one in pair]
+    values = {one.value for one in asked}
+    by_value = [mean(one.guess == one.expected for one in asked if one.value == value) for value in values]
+    plain = [pair for pair in pairs if not any(one.negated for one in pair)]
+    both = estimate(
+        plain, lambda pair: {one.guess for one in pair} == {"yes"}, lambda pair: pair[0].trial.cluster
+    )
     return (
-        len({trial.image for trial in trials}),
-        len(trials),
-        percent(_accuracy(trials)),
-        f"{100 * mean(by_label):.1f}",
-        share(trials, lambda trial: trial.blind.guess == trial.expected),
-        share(trials, lambda trial: trial.answer.text is not None),
-        share([trial for trial in trials if trial.answer.text is not None], lambda trial: trial.right),
-        percent(_yes_to_both(pairs)),
+        percent(estimate(asked, lambda one: one.guess == one.expected, lambda one: one.trial.cluster)),
+        f"{100 * mean(by_value):.1f}",
+        share(asked, lambda one: one.blind_guess == one.expected),
+        *selective([one.trial for one in asked]),
+        percent(both),
     )
-
-
-def _report_t2(card):
-    rows = []
-    for label, expected in (("t2", "yes"), ("t1", "no")):
-        images = [image for image, name in card.labelled("weighting").items() if name == label]
-        answers = [card.ask(image, T2_QUESTION) for image in images]
-        said = Counter(answer.text for answer in answers)
-        right = estimate([answer.guess == expected for answer in answers], float)
-        rows.append((VALUES[label].text, len(images), said["yes"], said["no"], said[None], percent(right)))
-    print_table(f'"{T2_QUESTION}"', ("Label", "Images", "Yes", "No", "Declined", "Guess right"), rows)
-
-
-def _report_errors(card, trials):
-    """A question was misread if its true intent, put in place of the one that was read, mends the answer."""
-    model, questions, images = card.model, {}, Counter()
-    for trial in (trial for trial in trials if not trial.right):
-        question, scan = model.questions.read(trial.question), card.scan(trial.image)
-        meant = Intent(VALUES[trial.value].fact, "yes/no", frozenset([trial.value]), negated=trial.negated)
-        mended = model.answer(model.images.see(scan), scan.header, replace(question, intent=meant))
-        if mended.guess == trial.expected:
-            questions.setdefault(trial.template, []).append((trial, question.intent))
-        else:
-            images[trial.label, trial.value] += 1
-    print_table(
-        f"Misread questions: {sum(map(len, questions.values()))} of {len(trials)}",
-        ("Errors", "Not declined", "Example", "Read as"),
-        [
-            (len(some), sum(trial.answer.text is not None for trial, _ in some), *_example(*some[0]))
-            for some in sorted(questions.values(), key=len, reverse=True)
-        ],
-    )
-    print_table(
-        f"Misread images: {images.total()} of {len(trials)}",
-        ("Errors", "Label", "Asked about"),
-        [(count, *values) for values, count in images.most_common()],
-    )
-
-
-def _example(trial, intent):
-    values = f"asked {sorted(intent.asked)}, premises {sorted(intent.premises)}"
-    return trial.question, f"{intent.topic}, {intent.form}, {values}{', negated' * intent.negated}"

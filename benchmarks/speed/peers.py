@@ -11,7 +11,7 @@ import torch
 
 import radvqa
 from benchmarks.markdown import print_table
-from benchmarks.model_card.card import estimate, percent, sample
+from benchmarks.model_card.scores import estimate, percent, sample
 from benchmarks.speed.bench import duration, seconds_of
 from benchmarks.speed.inputs import DATASET_SIZE
 from radvqa.datasets import open_dataset, vqa_med
