@@ -12,17 +12,20 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 
 import radvqa
 from radvqa.datasets import Dataset, open_dataset
 from radvqa.metrics.intervals import Estimate
+from radvqa.sources.described import our_rows
 from radvqa.training.adapt.recipe import adapt
 from radvqa.training.adapt.report import Report
 
 Rows = list[tuple[Path, str, str]]
-LIMBS = {"arm": "upper", "leg": "lower"}
+LIMBS = {
+    **dict.fromkeys(("shoulder", "upper-arm", "elbow", "forearm", "wrist", "hand"), "upper"),
+    **dict.fromkeys(("hip", "thigh", "knee", "lower-leg", "ankle", "foot"), "lower"),
+}
 
 
 @contextmanager
@@ -41,8 +44,7 @@ def percent(estimate: Estimate | None) -> str:
 def measure_accuracy(dataset: Dataset, count: int, base: Path | None) -> None:
     examples = dataset.examples("validation")
     images = dict(list({example.image_id: example.image for example in examples}.items())[:count])
-    lines = files("radvqa.training.default").joinpath("regions.tsv").read_text().splitlines()[1:]
-    regions = {images[name]: region for name, region in map(str.split, lines) if name in images}
+    parts = {path: our_rows(dataset.name)[name]["parts"] for name, path in images.items()}
 
     def reworded(category: str, question: str) -> Rows:
         chosen = (row for row in examples if row.category == category and row.image_id in images)
@@ -52,9 +54,9 @@ def measure_accuracy(dataset: Dataset, count: int, base: Path | None) -> None:
     tables = {
         "Plane, in new words": reworded("plane", "Which hanging protocol applies?"),
         "Organ system, in new words": reworded("organ", "Which worklist is this for?"),
-        "Random answers": [(path, "Was it reported late?", chance.choice(["yes", "no"])) for path in regions],
+        "Random answers": [(path, "Was it reported late?", chance.choice(["yes", "no"])) for path in parts],
         "Which limb?": [
-            (path, "Which limb?", LIMBS[name]) for path, name in regions.items() if name in LIMBS
+            (path, "Which limb?", LIMBS[main]) for path, (main, *_) in parts.items() if main in LIMBS
         ],
     }
     print("| Table | Images | Without the image | Before | After | Not declined | Right of those |")
@@ -71,7 +73,7 @@ def measure_accuracy(dataset: Dataset, count: int, base: Path | None) -> None:
             print(f"| {name} | {sum(report.images.values())} | {' | '.join(map(percent, scores))} |")
             if name == "Which limb?":
                 model = radvqa.load(folder)
-                others = [path for path, region in regions.items() if not LIMBS.keys() & region.split("+")]
+                others = [path for path, names in parts.items() if not LIMBS.keys() & names]
                 declined = sum(model.ask(path, name).text is None for path in others)
                 print(f'\n"{name}" is declined for {declined} of {len(others)} images of other regions.\n')
 

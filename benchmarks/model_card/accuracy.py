@@ -1,8 +1,14 @@
 """Accuracy on the three datasets"""
 
+from collections import defaultdict
+
+import numpy as np
+
 from benchmarks.model_card import figures
 from benchmarks.model_card.card import TITLES
 from benchmarks.model_card.scores import BINS, Table, calibration, estimate, percent, share
+from radvqa import read_image
+from radvqa.datasets.duplicates import LEAST_CORRELATION, fingerprint
 from radvqa.evaluation.answers import evaluate
 from radvqa.evaluation.report import score_answers
 from radvqa.evaluation.runs import write_run
@@ -12,6 +18,7 @@ TARGETS = {
     "test": {"vqa-med-2019": 68.4, "slake": 83, "vqa-rad": 52},
 }
 HEADERS = ("Questions", "Best guess", "BLEU", "Without the image", "Answered", "Right when answered")
+_KINSHIP = ("in the training split", "a near duplicate of one there", "neither")
 
 
 def report(card):
@@ -58,15 +65,34 @@ def _figures(scores, withheld):
 
 
 def _by_training(card):
-    trained = {record.image for record in card.sources["vqa-rad"].records if record.split == "train"}
     rows = []
-    for title, is_trained in (("in the training split", True), ("in no training row", False)):
-        some = [r for r in card.answers["vqa-rad"] if (r.example.image in trained) == is_trained]
-        accuracy = estimate(some, lambda record: record.correct, lambda record: record.example.cluster)
-        rows.append((title, len(some), percent(accuracy), share(some, lambda record: record.answered)))
+    for name, records in card.answers.items():
+        trained = [record.image for record in card.sources[name].records if record.split == "train"]
+        prints = np.array(
+            [fingerprint(read_image(path).reduced()) for path in card.limited(trained)], np.float32
+        )
+        likeness = {
+            path: (prints @ fingerprint(card.scan(path).reduced())).max()
+            for path in {record.example.image for record in records} - set(trained)
+        }
+        groups = defaultdict(list)
+        for record in records:
+            alike = likeness.get(record.example.image)
+            groups[_KINSHIP[0 if alike is None else 1 if alike >= LEAST_CORRELATION else 2]].append(record)
+        for title in filter(groups.get, _KINSHIP):
+            some = groups[title]
+            accuracy = estimate(some, lambda record: record.correct, lambda record: record.example.cluster)
+            rows.append(
+                (TITLES[name], title, len(some), percent(accuracy), share(some, lambda r: r.answered))
+            )
     note = (
         "VQA-RAD's official split asks about the same images on both sides. No rewrite of a test question "
         "was trained on, so the scores do not compare with those that use its 3,064-row training set. "
         'Strict marking counts "X-ray" wrong where the key says "chest xray".'
     )
-    return Table("VQA-RAD, by image", ("Image", "Questions", "Best guess", "Answered"), rows, note)
+    return Table(
+        "By likeness to the training images",
+        ("Dataset", "Image", "Questions", "Best guess", "Answered"),
+        rows,
+        note,
+    )

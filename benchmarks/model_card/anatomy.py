@@ -3,11 +3,10 @@
 import random
 from collections import defaultdict
 
-from radvqa.sources.outlines import read_outlines
-
 from benchmarks.model_card.meanings import first_word, mentions
 from benchmarks.model_card.scores import SELECTIVE, Table, selective
 from benchmarks.model_card.truth import wordings
+from radvqa.sources.outlines import read_outlines
 
 POINTS_A_PICTURE = 2
 TARGETS = {"In view or not": (85, 97), "What is at a point": (80, 97), "Where a structure is": (85, 92)}

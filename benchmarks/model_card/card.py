@@ -3,9 +3,6 @@
 from collections import Counter, defaultdict
 from functools import cache, cached_property
 
-from radvqa.sources import open_sources
-from radvqa.sources.described import our_rows
-
 import radvqa
 from benchmarks.markdown import verdict
 from benchmarks.model_card.scores import Trial, answered, percent, right_when_answered, sample
@@ -13,6 +10,8 @@ from benchmarks.model_card.truth import Picture
 from radvqa.datasets import NAMES, Dataset, open_dataset
 from radvqa.evaluation.answers import answer_all, style_for
 from radvqa.protocols import Ability
+from radvqa.sources import open_sources
+from radvqa.sources.described import our_rows
 
 TITLES = {"vqa-med-2019": "VQA-Med 2019", "slake": "SLAKE", "vqa-rad": "VQA-RAD"}
 USUAL_SHARE = 0.1
@@ -35,7 +34,7 @@ class Card:
     def records(self, source):
         """Its images in the split, which for VQA-RAD leaves out those that are also trained on."""
         records = self.sources[source].records if source in self.sources else []
-        return self._limited([record for record in records if record.split == self.split])
+        return self.limited([record for record in records if record.split == self.split])
 
     @cached_property
     def datasets(self):
@@ -95,7 +94,7 @@ class Card:
         self.target(f"{name}: answered", answered(trials), least=least_answered)
         self.target(f"{name}: right", right_when_answered(trials), least=least_right)
 
-    def _limited(self, records):
+    def limited(self, records):
         return sample(records, self.options.limit) if self.options.limit else records
 
     @cached_property

@@ -5,9 +5,8 @@ import re
 from pathlib import Path
 from string import Template
 
-from radvqa.sources.declaration import declaration_of
-
 from benchmarks.markdown import table_text
+from radvqa.sources.declaration import declaration_of
 
 GENERATED = "<!-- Written by `python -m benchmarks.model_card`. Change that, not this page. -->"
 # The card's headings, each with the sections whose headline tables go under it.
