@@ -19,6 +19,7 @@ _CLASSES = {
     "paper-vqa": ("radvqa.papers.vqa.model", "PaperAnswerer"),
     "paper-vqg": ("radvqa.papers.vqg.model", "PaperAsker"),
 }
+_ADAPTED = ("radvqa.model.adapted", "AdaptedModel")
 
 
 @overload
@@ -31,7 +32,7 @@ def load(folder: str | PathLike[str] | None = None, *, threads: int | None = Non
     manifest = read_manifest(path)
     if manifest.kind not in _CLASSES:
         raise ModelError(f"{path}: unknown kind of model {manifest.kind!r}")
-    module, name = _CLASSES[manifest.kind]
+    module, name = _ADAPTED if "adapted" in manifest.settings else _CLASSES[manifest.kind]
     try:
         model_class = getattr(importlib.import_module(module), name)
     except ModuleNotFoundError as error:

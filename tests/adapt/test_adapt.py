@@ -7,14 +7,13 @@ import subprocess
 import sys
 
 import numpy as np
+import pydicom
 import pytest
 from PIL import Image
 
 import radvqa
 from radvqa.cli.main import main
-from radvqa.images import Header
-from radvqa.manifest import write_manifest
-from radvqa.model.adapted import AdaptedHead
+from radvqa.manifest import write_manifest, write_manifest_like
 from radvqa.results import Cause
 from radvqa.samples import samples
 from radvqa.training.adapt.recipe import adapt
@@ -101,11 +100,11 @@ def test_it_declines_what_it_cannot_know(adapted):
     assert adapted.ask(crop("head-ct", 1), "Which worklist, in this ultrasound?").cause is Cause.FALSE_PREMISE
 
 
-def test_a_header_that_the_pixels_contradict_is_named(adapted):
-    question = adapted.questions.read("What modality is this?")
-    sight = adapted.images.see(radvqa.read_image(crop("head-ct", 1)))
-    header = Header(**vars(radvqa.read_image(PICTURES["head-ct"]).header) | {"modality": "ultrasound"})
-    assert AdaptedHead(adapted).find(question).answer(sight, header, question).cause is Cause.HEADER_CONFLICT
+def test_a_header_that_the_pixels_contradict_is_named(adapted, tmp_path):
+    file = pydicom.dcmread(FILES["abdomen-mri"])
+    file.Modality = "US"
+    file.save_as(tmp_path / "wrong.dcm")
+    assert adapted.ask(tmp_path / "wrong.dcm", "What modality is this?").cause is Cause.HEADER_CONFLICT
 
 
 def test_withholding_and_explaining_use_the_new_head(adapted, model):
@@ -180,7 +179,9 @@ def test_it_writes_over_nothing_and_adapts_only_a_base(folder, adapted, tmp_path
 
 def test_a_later_format_is_refused(adapted, tmp_path):
     copy = shutil.copytree(adapted.folder, tmp_path / "copy")
-    write_manifest(copy, "default", adapted.manifest.settings | {"adapted": {"format_version": 99}}, {})
+    write_manifest_like(
+        adapted.manifest, copy, adapted.manifest.settings | {"adapted": {"format_version": 99}}, {}
+    )
     with pytest.raises(radvqa.errors.ModelError, match="newer"):
         radvqa.load(copy).ask(PICTURES["head-ct"], QUESTION)
 

@@ -1,7 +1,9 @@
 import pytest
 
-from radvqa.model.adapted import Lesson, LessonIndex
-from radvqa.model.questions import clean_question
+from radvqa.model.questions import parse
+from radvqa.model.rewordings import QuestionIndex
+from radvqa.model.table_questions import TableQuestion
+from radvqa.ontology.words import clean_question
 
 SAME = {
     "Which limb?": [
@@ -54,12 +56,17 @@ OTHER = {
 }
 
 
-def index_of(*questions, threshold=0.7):
+def index_of(*questions, answered=True):
     def answers(question):
         return ["yes", "no"] if question.startswith("Is") else ["one", "other"]
 
-    return LessonIndex(
-        [Lesson([clean_question(q)], answers(q), [9, 9], threshold=threshold) for q in questions]
+    return QuestionIndex(
+        [
+            TableQuestion(
+                [clean_question(q)], answers(q), [9, 9], thresholds={"one": 0.7} if answered else {}
+            )
+            for q in questions
+        ]
     )
 
 
@@ -68,23 +75,23 @@ def cases(table):
 
 
 @pytest.mark.parametrize(("question", "wording"), cases(SAME))
-def test_a_rewording_finds_its_question_among_others(model, question, wording):
-    assert index_of(*SAME).find(model.questions.read(wording)) == list(SAME).index(question)
+def test_a_rewording_finds_its_question_among_others(question, wording):
+    assert index_of(*SAME).find(parse(wording)) == list(SAME).index(question)
 
 
 @pytest.mark.parametrize(("question", "wording"), cases(OTHER))
-def test_a_near_wording_with_another_meaning_does_not(model, question, wording):
+def test_a_near_wording_with_another_meaning_does_not(question, wording):
     index = index_of(question)
-    assert index.find(model.questions.read(question)) == 0
-    assert index.find(model.questions.read(wording)) is None
+    assert index.find(parse(question)) == 0
+    assert index.find(parse(wording)) is None
 
 
-def test_a_wording_that_fits_two_questions_finds_neither(model):
-    assert index_of("Is there a fracture?", "Which fracture?").find(model.questions.read("Fracture?")) is None
+def test_a_wording_that_fits_two_questions_finds_neither():
+    assert index_of("Is there a fracture?", "Which fracture?").find(parse("Fracture?")) is None
 
 
-def test_the_base_model_lends_its_wordings_of_a_plain_fact(model):
-    asked = model.questions.read("In what plane is this image oriented?")
+def test_the_grammar_lends_its_wordings_of_a_plain_fact():
+    asked = parse("In what plane is this image oriented?")
     assert index_of("Which plane?").find(asked) == 0
-    assert index_of("Which plane?", threshold=None).find(asked) is None
+    assert index_of("Which plane?", answered=False).find(asked) is None
     assert index_of("Which plane is the fracture in?").find(asked) is None

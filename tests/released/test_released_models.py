@@ -1,5 +1,7 @@
 """Model folders of the release give the answers that they gave then."""
 
+import json
+import shutil
 from functools import cache
 from importlib.metadata import distribution
 
@@ -7,6 +9,7 @@ import pytest
 
 import radvqa
 from radvqa.files import file_hash
+from radvqa.manifest import read_manifest, write_manifest_like
 
 TOLERANCE = 0.05  # of a confidence: int8 sums round otherwise on another CPU
 
@@ -58,6 +61,19 @@ def test_an_adapted_folder(released_adapted, golden, picture):
     model = radvqa.load(released_adapted)
     assert model.manifest.trained_on["split_options"] == {"seed": 3, "patient_column": "case"}
     assert not differences(model, golden("adapted"), picture)
+
+
+def test_an_adapted_folder_no_longer_denies_a_finding_from_a_few_images(released_adapted, picture, tmp_path):
+    folder, manifest = shutil.copytree(released_adapted, tmp_path / "m"), read_manifest(released_adapted)
+    questions = json.loads((folder / "adapted.json").read_bytes())
+    (worklist,) = (question for question in questions if "worklist" in question["wordings"][0])
+    answers = ["no" if answer == "NEURO" else "yes" for answer in worklist["answers"]]
+    worklist |= {"wordings": ["is there a fracture?"], "answers": answers}
+    (folder / "adapted.json").write_text(json.dumps(questions))
+    write_manifest_like(manifest, folder, manifest.settings, manifest.trained_on)
+    model, names = radvqa.load(folder), ("examples_overlay.dcm", "J2K_pixelrep_mismatch.dcm")
+    said = [model.ask(picture(name), "Is there a fracture?") for name in names]
+    assert [(answer.text, answer.guess) for answer in said] == [("yes", "yes"), (None, "no")]
 
 
 def test_a_default_folder_of_other_sizes(unpack, golden, picture):

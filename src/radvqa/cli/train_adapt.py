@@ -5,11 +5,12 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+from radvqa.cli.dataset_options import add_column_options, named_columns
 from radvqa.errors import DataError, ModelError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--patient-column", metavar="NAME", help="keep each patient's images in one split")
+    add_column_options(parser)
     parser.add_argument(
         "--base", type=Path, metavar="DIR", help="the model to adapt (default: the bundled one)"
     )
@@ -26,6 +27,11 @@ def run(args: argparse.Namespace) -> None:
     if args.device != "cpu":
         raise ModelError("adapt runs on the CPU; leave out --device")
     report = adapt(
-        args.datasets[0], args.out, base=args.base, patient_column=args.patient_column, seed=args.seed
+        args.datasets[0],
+        args.out,
+        base=args.base,
+        patient_column=args.patient_column,
+        seed=args.seed,
+        columns=named_columns(args),
     )
     print(json.dumps(asdict(report)) if args.json else "\n".join([*report.lines(), f"Wrote {args.out}"]))

@@ -1,65 +1,42 @@
-"""What `radvqa train adapt` adds to a model: a linear head for each question of a user's table."""
+"""A default model that also answers the questions of a user's table, each with a linear head."""
 
-import json
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file
+from numpy.typing import NDArray
 
-from radvqa.errors import ModelError
-from radvqa.facts.intent import Intent
-from radvqa.facts.vocabulary import VALUES
-from radvqa.images import Header
-from radvqa.model import declining
+from radvqa.images import ImageSource, as_scan
+from radvqa.manifest import Manifest
+from radvqa.model import policy
 from radvqa.model.beliefs import Beliefs
-from radvqa.model.draft import Draft, Objection
-from radvqa.model.questions import Question
-from radvqa.model.rewordings import Gist, gist_of
+from radvqa.model.context import Context
+from radvqa.model.default import Model
+from radvqa.model.draft import Draft, Objection, cannot_tell
+from radvqa.model.encoder import Features
+from radvqa.model.questions import Question, parse
+from radvqa.model.rewordings import QuestionIndex
 from radvqa.model.runtime import Floats, softmax
-from radvqa.model.seeing import Sight
-from radvqa.results import Answer, Cause
+from radvqa.model.scope import Rule
+from radvqa.model.table_questions import TableQuestion, read_questions
+from radvqa.ontology.concepts import kind_of
+from radvqa.ontology.intent import Intent, Term
+from radvqa.results import Answer, Point
 
-if TYPE_CHECKING:
-    from radvqa.model.default import Model
-
-FORMAT_VERSION = 1
-LESSONS, WEIGHTS = "adapted.json", "adapted.safetensors"
-_LEAST_EXAMPLES = 3  # of an answer, before it is given
 _CANDIDATES = 4
-_CLEAR_REWORDING = 0.9
 _KIND = "adapted"
 
 
-@dataclass(frozen=True)
-class Lesson:
-    """One question of the table. `counts` are the training images of each answer, the commonest first.
-
-    It has either a `threshold`, or a `refusal` that says why it is never answered. `familiar` lists, by fact,
-    the values that the base model saw in its images; `least_likeness` is to the nearest of its prototypes.
-    """
-
-    wordings: list[str]
-    answers: list[str]
-    counts: list[int]
-    temperature: float = 1.0
-    threshold: float | None = None
-    refusal: str | None = None
-    familiar: dict[str, list[str]] = field(default_factory=dict)
-    least_likeness: float = 1.0
-
-
-def features_of(sight: Sight) -> Floats:
+def head_inputs(features: Features) -> Floats:
     """The embedding, then how each quarter of the picture differs from the whole, then the patches' peaks.
 
     Each of the three parts has length 1. A head reads the first, or all.
     """
-    side = round(len(sight.patches) ** 0.5)
-    grid = sight.patches.reshape(side, side, -1) - sight.patches.mean(0)
+    side = round(len(features.patches) ** 0.5)
+    grid = features.patches.reshape(side, side, -1) - features.patches.mean(0)
     quarters = [part.mean((0, 1)) for half in np.array_split(grid, 2) for part in np.array_split(half, 2, 1)]
-    return np.concatenate([unit(sight.embedding), unit(np.ravel(quarters)), unit(grid.max((0, 1)))])
+    return np.concatenate([unit(features.embedding), unit(np.ravel(quarters)), unit(grid.max((0, 1)))])
 
 
 def unit(vectors: Floats) -> Floats:
@@ -67,134 +44,99 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
-def head_scores(features: Floats, weights: Floats) -> Floats:
+def head_scores(inputs: Floats, weights: Floats) -> Floats:
     """The last row of `weights` is the bias."""
-    scores: Floats = features[..., : len(weights) - 1] @ weights[:-1] + weights[-1]
+    scores: Floats = inputs[..., : len(weights) - 1] @ weights[:-1] + weights[-1]
     return scores
 
 
-def likeness(features: Floats, prototypes: Floats) -> Floats:
-    nearest: Floats = (features[..., : prototypes.shape[1]] @ prototypes.T).max(-1)
+def likeness(inputs: Floats, prototypes: Floats) -> Floats:
+    nearest: Floats = (inputs[..., : prototypes.shape[1]] @ prototypes.T).max(-1)
     return nearest
 
 
-class LessonIndex:
-    """Finds the table's question that a wording means."""
-
-    def __init__(self, lessons: Sequence[Lesson]) -> None:
-        self._exact = {text: index for index, lesson in enumerate(lessons) for text in lesson.wordings}
-        self._by_gist: dict[Gist, set[int]] = defaultdict(set)
-        for text, index in self._exact.items():
-            form, terms = gist_of(text)
-            closed = {answer.lower().rstrip(".") for answer in lessons[index].answers[:2]} <= {"yes", "no"}
-            if terms:
-                self._by_gist[Gist(form or ("yes/no" if closed else "open"), terms)].add(index)
-        self._lessons = lessons
-
-    def find(self, question: Question) -> int | None:
-        if question.text in self._exact:
-            return self._exact[question.text]
-        form, terms = gist_of(question.text)
-        found = self._only(*([Gist(form, terms)] if form else [Gist("open", terms), Gist("yes/no", terms)]))
-        return self._plain_fact(question) if found is None else found
-
-    def _only(self, *gists: Gist) -> int | None:
-        found = {index for gist in gists for index in self._by_gist.get(gist, ())}
-        return found.pop() if len(found) == 1 else None
-
-    def _plain_fact(self, question: Question) -> int | None:
-        """The base model knows many more ways to ask for these three. A head that only declines gets none."""
-        intent = question.intent
-        if intent.topic not in ("modality", "plane", "region") or intent.form != "open":
-            return None
-        found = self._only(gist_of(f"what {intent.topic}?"))
-        usable = found is not None and self._lessons[found].threshold and question.clarity >= _CLEAR_REWORDING
-        return found if usable else None
-
-
 @dataclass(frozen=True, eq=False)
-class QuestionHead:
-    """Answers one question of the table. Without `weights` it knows only the commonest answer."""
+class AdaptedHead:
+    """Answers one question of the table."""
 
-    model: "Model"
-    lesson: Lesson
-    weights: Floats | None
-    prototypes: Floats | None
+    question: TableQuestion
 
-    def answer(self, sight: Sight, header: Header, question: Question) -> Answer:
-        draft, beliefs = self.draft(sight), self.model.beliefs(sight)
-        if not self.model.is_radiology(sight, header):
-            return draft.answer(declining.NOT_RADIOLOGY)
-        if self.lesson.threshold is None:
-            return draft.answer((Cause.CANNOT_TELL, f"cannot tell: {self.lesson.refusal}"))
-        return draft.answer(
-            _contradiction(question.intent, beliefs, header)
-            or self._strangeness(sight, beliefs)
-            or declining.Limits({_KIND: self.lesson.threshold}, {}, ()).confidence_objection(draft)
-            or self._rarity(draft)
-        )
-
-    def draft(self, sight: Sight | None) -> Draft:
-        chances = self._chances(sight)
-        leading = np.argsort(-chances, kind="stable")[:_CANDIDATES]
-        return Draft.best_of({self.lesson.answers[index]: float(chances[index]) for index in leading}, _KIND)
-
-    def support_for(self, sight: Sight) -> Callable[[Sight], float]:
-        """The probability that another sight gives to the guess made from this one."""
-        guess = self._chances(sight).argmax()
-        return lambda seen: float(self._chances(seen)[guess])
-
-    def _chances(self, sight: Sight | None) -> Floats:
-        if sight is None or self.weights is None:
+    def chances(self, features: Features | None) -> Floats:
+        question = self.question
+        if features is None or question.weights is None:
             # One more, for the answers that the table happens not to have.
-            return np.array([count / (sum(self.lesson.counts) + 1) for count in self.lesson.counts])
-        return softmax(head_scores(features_of(sight), self.weights) / self.lesson.temperature)
+            return np.array(question.counts) / (sum(question.counts) + 1)
+        return softmax(head_scores(head_inputs(features), question.weights) / question.temperature)
 
-    def _strangeness(self, sight: Sight, beliefs: Beliefs) -> Objection | None:
-        reason = "cannot tell: the image is unlike those that the table has for this question"
-        for fact, names in self.lesson.familiar.items():
-            if (seen := beliefs.likeliest(fact)).name not in names and sum(map(beliefs.of, names)) < 0.5:
-                return Cause.CANNOT_TELL, f"{reason} (its {fact} looks like {seen.text})"
-        if (
-            self.prototypes is None
-            or likeness(unit(sight.embedding), self.prototypes) < self.lesson.least_likeness
-        ):
-            return Cause.CANNOT_TELL, reason
+    def draft(self, features: Features | None) -> Draft:
+        chances = self.chances(features)
+        leading = np.argsort(-chances, kind="stable")[:_CANDIDATES]
+        return Draft.best_of({self.question.answers[i]: float(chances[i]) for i in leading}, _KIND)
+
+    def answer(self, asked: Question, context: Context) -> Answer:
+        draft = self.draft(context.features)
+        draft = replace(draft, objection=self._objection(draft.guess, context))
+        scope = replace(context.scope, rules=[Rule(_KIND, self.question.thresholds.get(draft.guess))])
+        # The table's question may be anything, so the grammar's doubts about it do not count.
+        intent = Intent(_KIND, "yes/no", premises=tuple(_modalities(asked) - self._own_modalities))
+        return draft.answer(policy.objection_to(draft, replace(context, scope=scope), intent))
+
+    @cached_property
+    def _own_modalities(self) -> set[Term]:
+        return {term for wording in self.question.wordings for term in _modalities(parse(wording))}
+
+    def _objection(self, guess: str, context: Context) -> Objection | None:
+        question, features = self.question, context.features
+        if question.refusal or question.prototypes is None:
+            return cannot_tell(str(question.refusal))
+        unlike = "the image is unlike those that the table has for this question"
+        # Without the header, as when the head was fitted.
+        beliefs = Beliefs.from_logits(context.beliefs.schema, features.outputs)
+        for kind, concepts in question.familiar.items():
+            if (seen := beliefs.likeliest(kind)).id not in concepts and sum(map(beliefs.of, concepts)) < 0.5:
+                return cannot_tell(f"{unlike} (its {kind} looks like {seen.text})")
+        if likeness(unit(features.embedding), question.prototypes) < question.least_likeness:
+            return cannot_tell(unlike)
+        if guess not in question.thresholds:
+            return cannot_tell("the table has too little evidence that this answer can be trusted")
         return None
 
-    def _rarity(self, draft: Draft) -> Objection | None:
-        if self.lesson.counts[self.lesson.answers.index(draft.guess)] >= _LEAST_EXAMPLES:
-            return None
-        return Cause.UNSURE, f"unsure: the table has the best guess for fewer than {_LEAST_EXAMPLES} images"
+
+def _modalities(question: Question) -> set[Term]:
+    """Of premises only these are checked: in a new question, "femoral head" can pass for a region."""
+    return {term for term in question.intent.premises if kind_of(min(term.concepts)) == "modality"}
 
 
-class AdaptedHead:
-    def __init__(self, model: "Model") -> None:
-        settings = model.manifest.settings["adapted"]
-        if settings["format_version"] > FORMAT_VERSION:
-            raise ModelError(f"{model.folder}: adapted by a newer radvqa; upgrade")
-        self._table = settings["table"]
-        self.lessons = [Lesson(**fields) for fields in json.loads((model.folder / LESSONS).read_bytes())]
-        self._index = LessonIndex(self.lessons)
-        arrays = {name: array.astype(np.float32) for name, array in load_file(model.folder / WEIGHTS).items()}
-        self.heads = [
-            QuestionHead(model, lesson, arrays.get(f"{number}/weights"), arrays.get(f"{number}/prototypes"))
-            for number, lesson in enumerate(self.lessons)
-        ]
+class AdaptedModel(Model):
+    """Other questions, marked points, other datasets' styles, labels and generating are the base model's."""
 
-    def find(self, question: Question, style: str | None = None) -> QuestionHead | None:
-        """None if the table has no such question, or if another dataset's words are wanted."""
-        number = self._index.find(question) if style in (None, self._table) else None
-        return None if number is None else self.heads[number]
+    def __init__(self, folder: Path, manifest: Manifest, threads: int | None = None) -> None:
+        super().__init__(folder, manifest, threads)
+        questions = read_questions(folder, manifest.settings["adapted"])
+        self.heads, self._index = [AdaptedHead(each) for each in questions], QuestionIndex(questions)
 
+    def head_for(
+        self, question: str, style: str | None = None, at: Point | None = None
+    ) -> AdaptedHead | None:
+        number = self._index.find(self._parse(question, style, at))
+        is_the_tables = at is None and style in (None, self.manifest.settings["adapted"]["table"])
+        return self.heads[number] if is_the_tables and number is not None else None
 
-def _contradiction(intent: Intent, beliefs: Beliefs, header: Header) -> Objection | None:
-    """Of premises only a modality is checked: in new questions, "femoral head" can pass for a region."""
-    beliefs, conflicts = declining.weigh_header(beliefs, header)
-    asked = {VALUES[name].axis for name in intent.asked} | {
-        value.axis for value in VALUES.values() if value.fact == intent.topic
-    }
-    premises = frozenset(name for name in intent.premises if VALUES[name].fact == "modality")
-    return next(
-        (conflict for axis, conflict in conflicts.items() if axis in asked), None
-    ) or declining.premise_objection(replace(intent, premises=premises, form="yes/no"), beliefs)
+    def ask(
+        self, image: ImageSource, question: str, *, style: str | None = None, at: Point | None = None
+    ) -> Answer:
+        if head := self.head_for(question, style, at):
+            return head.answer(parse(question), self.pipeline.look(as_scan(image)))
+        return super().ask(image, question, style=style, at=at)
+
+    def ask_withheld(self, question: str, *, style: str | None = None) -> Answer:
+        if head := self.head_for(question, style):
+            return head.draft(None).answer(cannot_tell("the image was withheld"))
+        return super().ask_withheld(question, style=style)
+
+    def explain(self, image: ImageSource, question: str) -> NDArray[np.float32]:
+        if not (head := self.head_for(question)):
+            return super().explain(image, question)
+        features = self.pipeline.encoder.features(as_scan(image))
+        guess = head.chances(features).argmax()
+        return self._occluder.evidence(features, lambda seen: float(head.chances(seen)[guess]))

@@ -1,22 +1,30 @@
 """When two wordings are one question: they have the same form, and the same words that name something.
 
-The text encoder cannot decide this: to it, "is the liver visible?" is nearer to "is the spleen visible?" than
-to "can you see the liver?". A missed rewording falls to the base model, while a false match would answer
-another question, so every word that is not listed here counts.
+The grammar cannot decide this, since a table asks what it has no words for, and tells apart what it joins,
+such as nodule and mass. A missed rewording falls to the base model, while a false match would answer another
+question, so every word that is not listed here counts.
 """
 
 import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from snowballstemmer.english_stemmer import EnglishStemmer
 
+from radvqa.model.questions import Question
+from radvqa.model.table_questions import TableQuestion
+from radvqa.ontology.words import words_of
 from radvqa.results import Form
 
 _PICTURE = r"(image|picture|scan|study|slice|film|exam|examination|photo|figure|case)"
 _MODALITY = r"(ct|mri|xray|ultrasound|mammogram|angiogram)"
 _SORT = r"(type|kind|sort)"
 
-# Applied in order. A name in capitals is no English word, and so stands only for its phrases.
+# Those that carry meaning, as in "ER-", "-5 HU", "< 5 mm" and "T2*".
+_SIGN = re.compile(r"(?<!\w)-(?=\d)|-(?!\w)|[^\w\s?.,:;!'\"()-]")
+# Applied in order. A name that starts with 0 is no English word, and so stands only for its phrases.
 _REWRITES = [
     (re.compile(rf"\b(?:{phrases})(?!\w)"), name)
     for phrases, name in {
@@ -33,14 +41,14 @@ _REWRITES = [
         r"cat(?= scan)|computed tomography": "ct",
         r"sonogram|sonography": "ultrasound",
         rf"(in|on|of|for|from) (this|the) {_MODALITY}( {_PICTURE})?(?=\W*$)": "",
-        rf"(side|left|right|half) of (this|the) {_PICTURE}": r"\1 PICTURE",
+        rf"(side|left|right|half) of (this|the) {_PICTURE}": r"\1 0picture",
         r"(in|of|for) (this|the) patient|(this|the) patient (have|has|show)": "",
         r"can (you|we|i|one) (see|find|spot)|can(?=.* be (seen|found|identified|visuali[sz]ed))": "is",
-        r"(?<=^what )is an?|do(?=\W*$)|used for(?=\W*$)": "DEFINITION",
-        r"(type|grade|class|stage|group|zone|segment|category|view|pattern) ([ai])": r"\1 \2_",
-        r"how many|(the )?number of|count": "what COUNT",
-        r"how (big|large)|size": "what SIZE",
-        r"where|location": "what PLACE",
+        r"(?<=^what )is an?|do(?=\W*$)|used for(?=\W*$)": "0definition",
+        r"(type|grade|class|stage|group|zone|segment|category|view|pattern) ([ai])": r"\1 0\2",
+        r"how many|(the )?number of|count": "what 0count",
+        r"how (big|large)|size": "what 0size",
+        r"where|location": "what 0place",
         rf"imaging (technique|method)|{_SORT} of (imaging|scan|image|study)|(scan|image) type": "modality",
         r"(part|region|area) of (the )?body|(body|anatomic|anatomical) (part|region|area)": "region",
         r"(scanning|scan|section) plane": "plane",
@@ -92,8 +100,8 @@ use used visible visualised visualized was we were what whether which with you
 """.split()  # noqa: SIM905
 # With one of these, or in a long question, the order of the words carries meaning.
 _RELATIONS = """
-< > above after before behind below between beyond by cause compress displace from front inside into invade no
-not outside over than to under within without
+above after before behind below between beyond by cause compress displace from front greaterthansign inside
+into invade lessthansign no not outside over than to under within without
 """.split()  # noqa: SIM905
 _MOST_UNORDERED = 4
 
@@ -110,7 +118,10 @@ def gist_of(question: str) -> Gist:
     text = question.replace("\u2019", "'")
     for phrases, name in _REWRITES:
         text = " ".join(phrases.sub(name, text).split())
-    words = re.findall(r"(?<!\w)-?\d+(?:[.,]\d+)?\w*|\w+|-(?!\w)|[^\w\s?.,:;!'\"()-]", text)
+    text = re.sub(r"(?<=\d)[.,](?=\d)", "point", text)
+    words = words_of(
+        _SIGN.sub(lambda sign: f" {''.join(words_of(unicodedata.name(sign[0], 'sign')))} ", text)
+    )
     form = _form(words)
     if words and words[0] in _COMMANDS:
         del words[0]
@@ -136,3 +147,37 @@ def _form(words: list[str]) -> Form | None:
     if not _OPENERS.isdisjoint(words):
         return "open"
     return None if _PRESENCE.isdisjoint(words) else "yes/no"
+
+
+class QuestionIndex:
+    """Finds the table's question that a wording means."""
+
+    def __init__(self, questions: Sequence[TableQuestion]) -> None:
+        self._questions = questions
+        self._exact = {text: number for number, each in enumerate(questions) for text in each.wordings}
+        self._by_gist: dict[Gist, set[int]] = defaultdict(set)
+        for text, number in self._exact.items():
+            form, terms = gist_of(text)
+            closed = {answer.lower().rstrip(".") for answer in questions[number].answers[:2]} <= {"yes", "no"}
+            if terms:
+                self._by_gist[Gist(form or ("yes/no" if closed else "open"), terms)].add(number)
+
+    def find(self, question: Question) -> int | None:
+        if question.text in self._exact:
+            return self._exact[question.text]
+        form, terms = gist_of(question.text)
+        found = self._only(*([Gist(form, terms)] if form else [Gist("open", terms), Gist("yes/no", terms)]))
+        return self._plain_fact(question) if found is None else found
+
+    def _only(self, *gists: Gist) -> int | None:
+        found = {number for gist in gists for number in self._by_gist.get(gist, ())}
+        return found.pop() if len(found) == 1 else None
+
+    def _plain_fact(self, question: Question) -> int | None:
+        """The grammar knows many more ways to ask for these. A head that only declines gets none of them."""
+        intent = question.intent
+        fact = "region" if intent.topic == "part" else intent.topic
+        if fact not in ("modality", "plane", "region") or intent.form != "open" or intent.unclear:
+            return None
+        found = self._only(gist_of(f"what {fact}?"))
+        return found if found is not None and self._questions[found].thresholds else None

@@ -37,12 +37,15 @@ def fit_threshold(trials: Sequence[Trial], precision: float, least: float = 0.5)
     return None
 
 
+def brier_score(chances: Floats, allowed: NDArray[np.bool_]) -> float:
+    return float(((1 - (chances * allowed).sum(1)) ** 2 + ((chances * ~allowed) ** 2).sum(1)).mean())
+
+
 def fit_temperature(logits: Floats, allowed: NDArray[np.bool_], choices: ArrayLike = _TEMPERATURES) -> float:
     """For a softmax. By Brier score, which, unlike likelihood, bears wrong labels and missing answers."""
 
     def brier(temperature: float) -> float:
-        chances = softmax(logits / temperature)
-        return float(((1 - (chances * allowed).sum(1)) ** 2 + ((chances * ~allowed) ** 2).sum(1)).mean())
+        return brier_score(softmax(logits / temperature), allowed)
 
     return round(float(min(np.ravel(choices), key=brier)), 3) if len(logits) else 1.0
 

@@ -23,11 +23,11 @@ def prototypes_of(embeddings: Floats) -> Floats:
     return centres
 
 
-def familiar_values(beliefs: Sequence[Beliefs]) -> dict[str, list[str]]:
-    """By fact, the values that the base model sees in more than a stray few of the images."""
+def familiar_concepts(beliefs: Sequence[Beliefs]) -> dict[str, list[str]]:
+    """By kind, those that the base model sees in more than a stray few of the images."""
     least = max(_LEAST_IMAGES, _LEAST_SHARE * len(beliefs))
     familiar = {}
-    for fact in ("modality", "region", "plane"):
-        counts = Counter(each.likeliest(fact).name for each in beliefs)
-        familiar[fact] = sorted(name for name, count in counts.items() if count >= least)
+    for kind in ("modality", "region", "plane"):
+        counts = Counter(each.likeliest(kind).id for each in beliefs)
+        familiar[kind] = sorted(concept for concept, count in counts.items() if count >= least)
     return familiar

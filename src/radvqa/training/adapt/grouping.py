@@ -8,8 +8,8 @@ from pathlib import Path
 
 from radvqa.datasets import Dataset, Example
 from radvqa.errors import DataError
-from radvqa.model.questions import clean_question
 from radvqa.model.rewordings import gist_of
+from radvqa.ontology.words import clean_question
 from radvqa.results import MAX_QUESTION_CHARACTERS
 
 _SHORTEST_IDENTIFIER = 5

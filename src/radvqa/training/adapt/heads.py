@@ -14,87 +14,92 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radvqa.datasets import Example, cluster_numbers
-from radvqa.model.adapted import Lesson, head_scores, likeness
-from radvqa.model.questions import clean_question
-from radvqa.model.runtime import Floats
-from radvqa.training.adapt.calibration import LEAST_CLUSTERS, PRECISION, Trials
-from radvqa.training.adapt.familiarity import familiar_values, prototypes_of
+from radvqa.model.adapted import head_scores, likeness
+from radvqa.model.denials import is_denial
+from radvqa.model.table_questions import TableQuestion
+from radvqa.ontology.words import clean_question
+from radvqa.training.adapt.encoding import EncodedImage
+from radvqa.training.adapt.familiarity import familiar_concepts, prototypes_of
 from radvqa.training.adapt.grouping import answer_key
-from radvqa.training.adapt.looking import Look
 from radvqa.training.adapt.ridge import fit_ridge
+from radvqa.training.adapt.thresholds import PRECISION, HeldOut
 
+_LEAST_CLUSTERS = 22  # images or patients: fewer cannot show the precision, though all be right
 _FOLDS = 5
 _STRENGTHS = (0.03, 0.3, 3.0)
 _DECLINED_AS_STRANGE = 0.03
 
 TOO_FEW = (
-    f"the table has too few images or patients with this question to calibrate on (under {LEAST_CLUSTERS})"
+    f"the table has too few images or patients with this question to calibrate on (under {_LEAST_CLUSTERS})"
 )
 ONE_ANSWER = "the table has only one answer to this question, so it does no better than without the image"
 NO_BETTER = "on this question it does no better than without the image"
-UNRELIABLE = f"on this question even its surest answers are not {PRECISION:.0%} right"
+UNRELIABLE = f"on this question the table does not show even its surest answers to be {PRECISION:.0%} right"
 
 Rows = NDArray[np.bool_]
 
 
-def fit_lesson(
-    train: Sequence[Example], validation: Sequence[Example], looks: Mapping[Path, Look], embedding_width: int
-) -> tuple[Lesson, dict[str, Floats]]:
-    """The lesson, and its arrays by name."""
+def fit_head(
+    train: Sequence[Example],
+    validation: Sequence[Example],
+    images: Mapping[Path, EncodedImage],
+    embedding_width: int,
+) -> TableQuestion:
     wordings = sorted({clean_question(example.question) for example in train})
-    kept = _distinct(train, looks, set())
-    examples = kept + _distinct(validation, looks, {looks[example.image].digest for example in kept})
-    lesson = Lesson(wordings, *_answers(kept))
+    kept = _distinct(train, images, set())
+    examples = kept + _distinct(validation, images, {images[example.image].digest for example in kept})
+    question = TableQuestion(wordings, *_answers(kept))
     clusters = cluster_numbers(examples)
-    too_few = clusters.max() + 1 < LEAST_CLUSTERS or len({example.cluster for example in kept}) < _FOLDS
-    if len(lesson.answers) == 1:
-        return replace(lesson, refusal=TOO_FEW if too_few else ONE_ANSWER), {}
+    too_few = clusters.max() + 1 < _LEAST_CLUSTERS or len({example.cluster for example in kept}) < _FOLDS
+    if len(question.answers) == 1:
+        return replace(question, refusal=TOO_FEW if too_few else ONE_ANSWER)
 
-    features = np.array([looks[example.image].features for example in examples])
-    accepted = _accepted(examples, lesson.answers)
+    inputs = np.array([images[example.image].inputs for example in examples])
+    accepted = _accepted(examples, question.answers)
     targets = (accepted / np.maximum(accepted.sum(1, keepdims=True), 1)).astype(np.float32)
     is_train = np.arange(len(examples)) < len(kept)
     if too_few:
         # Still the best guess that can be had, but with no claim to be sure.
-        (weights,) = fit_ridge(features[is_train, :embedding_width], targets[is_train], _STRENGTHS[1:2])
-        return replace(lesson, refusal=TOO_FEW), {"weights": weights}
+        (weights,) = fit_ridge(inputs[is_train, :embedding_width], targets[is_train], _STRENGTHS[1:2])
+        return replace(question, refusal=TOO_FEW, weights=weights)
 
     folds = list(_folds(clusters, is_train))
     candidates = []
-    for width in (embedding_width, features.shape[1]):
+    for width in (embedding_width, inputs.shape[1]):
         scores = np.zeros((len(_STRENGTHS), *targets.shape), np.float32)
-        for fitted, held_out in folds:
-            heads = fit_ridge(features[fitted, :width], targets[fitted], _STRENGTHS)
-            scores[:, held_out] = [head_scores(features[held_out], weights) for weights in heads]
+        for fitted, scored in folds:
+            heads = fit_ridge(inputs[fitted, :width], targets[fitted], _STRENGTHS)
+            scores[:, scored] = [head_scores(inputs[scored], weights) for weights in heads]
         # The last fold's heads were fitted on the whole training split.
         for weights, its_scores in zip(heads, scores, strict=True):
-            trials = Trials(its_scores, accepted, clusters, ~is_train)
-            candidates.append((*trials.fit_temperature(), weights, trials))
-    temperature, _, weights, trials = min(candidates, key=lambda candidate: candidate[1])
-    lesson = replace(lesson, temperature=round(temperature, 4))
-    if not trials.beats_commonest_answer():
-        return replace(lesson, refusal=NO_BETTER), {"weights": weights}
-    if (threshold := trials.fit_threshold(temperature)) is None:
-        return replace(lesson, refusal=UNRELIABLE), {"weights": weights}
+            candidates.append((HeldOut(its_scores, accepted, clusters, ~is_train), weights))
+    held_out, weights = min(candidates, key=lambda candidate: candidate[0].loss)
+    question = replace(question, temperature=held_out.temperature, weights=weights)
+    if not held_out.beats_commonest_answer():
+        return replace(question, refusal=NO_BETTER)
+    if not (thresholds := held_out.thresholds([is_denial(wordings, each) for each in question.answers])):
+        return replace(question, refusal=UNRELIABLE)
 
     alike = np.zeros(len(examples))
-    for fitted, held_out in folds:
-        prototypes = prototypes_of(features[fitted, :embedding_width])
-        alike[held_out] = likeness(features[held_out], prototypes)
-    lesson = replace(
-        lesson,
-        threshold=threshold,
-        familiar=familiar_values([looks[example.image].beliefs for example in kept]),
+    for fitted, scored in folds:
+        prototypes = prototypes_of(inputs[fitted, :embedding_width])
+        alike[scored] = likeness(inputs[scored], prototypes)
+    return replace(
+        question,
+        thresholds={question.answers[column]: threshold for column, threshold in thresholds.items()},
+        familiar=familiar_concepts([images[example.image].beliefs for example in kept]),
         least_likeness=round(float(np.quantile(alike, _DECLINED_AS_STRANGE)), 4),
+        prototypes=prototypes,
     )
-    return lesson, {"weights": weights, "prototypes": prototypes}
 
 
-def _distinct(examples: Sequence[Example], looks: Mapping[Path, Look], taken: set[bytes]) -> list[Example]:
+def _distinct(
+    examples: Sequence[Example], images: Mapping[Path, EncodedImage], taken: set[bytes]
+) -> list[Example]:
     """One row a picture, in an order that the table's does not sway. A copy would be its own witness."""
     copies: dict[bytes, list[Example]] = defaultdict(list)
     for example in sorted(examples, key=lambda example: (example.cluster, example.answers)):
-        copies[looks[example.image].digest].append(example)
+        copies[images[example.image].digest].append(example)
     return [
         replace(rows[0], answers=mode(row.answers for row in rows))
         for digest, rows in copies.items()

@@ -13,17 +13,22 @@ from radvqa.evaluation.answers import Record, answer_all
 from radvqa.evaluation.baseline import BlindBaseline
 from radvqa.metrics.challenge import is_correct, normalise
 from radvqa.metrics.intervals import Estimate, mean_difference, mean_score
-from radvqa.model.adapted import AdaptedHead, Lesson, QuestionHead
+from radvqa.model.adapted import AdaptedHead, AdaptedModel
 from radvqa.model.default import Model
+from radvqa.model.denials import is_denial
+from radvqa.model.table_questions import TableQuestion
+from radvqa.training.adapt.encoding import EncodedImage
 from radvqa.training.adapt.grouping import answer_key
-from radvqa.training.adapt.looking import Look
 
-_LISTED_QUESTIONS = 15
+_LISTED_QUESTIONS, _LISTED_ANSWERS = 15, 5
 
 
 @dataclass(frozen=True)
 class QuestionResult:
-    """`before` and `after` count the right guesses among the `tested`."""
+    """`before` and `after` count the right guesses among the `tested`.
+
+    `threshold` is the lowest of its answers'. `never_given` are those that failed where others passed.
+    """
 
     question: str
     training_images: int
@@ -32,6 +37,7 @@ class QuestionResult:
     after: int
     threshold: float | None
     refusal: str | None
+    never_given: list[str]
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,8 @@ class Report:
         lines.append("")
         for result in self.questions[:_LISTED_QUESTIONS]:
             verdict = f"answered when {result.threshold:.0%} sure" if result.threshold else "always declined"
+            if result.never_given:
+                verdict += f"; {len(result.never_given):,} of its answers never given"
             lines += [
                 result.question,
                 f"  {result.training_images:,} training images; of {result.tested:,} tested, "
@@ -78,12 +86,14 @@ class Report:
         return [*lines, "", *(f"Note: {note}" for note in self.notes)]
 
 
-def compare(base: Model, adapted: Model, dataset: Dataset, looks: Mapping[Path, Look]) -> Report:
+def compare(
+    base: Model, adapted: AdaptedModel, dataset: Dataset, images: Mapping[Path, EncodedImage]
+) -> Report:
     """Asks both models as a user would, so the figures are those of the folder that was written."""
-    test, head = dataset.examples("test"), AdaptedHead(adapted)
+    test, fitted = dataset.examples("test"), [head.question for head in adapted.heads]
     style = dataset.name if dataset.name in base.styles else None
     old, new = (answer_all(model, test, style=style, progress=True) for model in (base, adapted))
-    own = {answer_key(answer) for lesson in head.lessons for answer in lesson.answers}
+    own = {answer_key(answer) for question in fitted for answer in question.answers}
 
     def marks(guesses: Sequence[str]) -> NDArray[np.int_]:
         rows = zip(guesses, test, strict=True)
@@ -94,16 +104,17 @@ def compare(base: Model, adapted: Model, dataset: Dataset, looks: Mapping[Path, 
     before, after = (marks([record.answer.guess for record in records]) for records in (old, new))
     clusters = cluster_numbers(test)
     answered = np.array([record.answered for record in new])
-    places: dict[QuestionHead | None, list[int]] = defaultdict(list)
+    places: dict[AdaptedHead | None, list[int]] = defaultdict(list)
     for place, example in enumerate(test):
-        places[head.find(adapted.questions.read(example.question))].append(place)
+        places[adapted.head_for(example.question, at=example.mark)].append(place)
 
-    def result(lesson: Lesson, rows: list[int]) -> QuestionResult:
-        counts = (sum(lesson.counts), len(rows), int(before[rows].sum()), int(after[rows].sum()))
-        return QuestionResult(min(lesson.wordings, key=len), *counts, lesson.threshold, lesson.refusal)
+    def result(question: TableQuestion, rows: list[int]) -> QuestionResult:
+        counts = (sum(question.counts), len(rows), int(before[rows].sum()), int(after[rows].sum()))
+        verdict = min(question.thresholds.values(), default=None), question.refusal, _never_given(question)
+        return QuestionResult(min(question.wordings, key=len), *counts, *verdict)
 
-    questions = [result(each.lesson, places[each]) for each in head.heads]
-    notes = [*_lesson_notes(head.lessons, len(places[None])), *_image_notes(dataset, new, looks)]
+    questions = [result(head.question, places[head]) for head in adapted.heads]
+    notes = [*_question_notes(fitted, len(places[None])), *_image_notes(dataset, new, images)]
     if worse := sum(each.after < each.before for each in questions):
         notes.append(f"On {worse:,} questions the base model did better; leave their rows out to keep it.")
     return Report(
@@ -121,6 +132,12 @@ def compare(base: Model, adapted: Model, dataset: Dataset, looks: Mapping[Path, 
     )
 
 
+def _never_given(question: TableQuestion) -> list[str]:
+    return [
+        answer for answer in question.answers if question.thresholds and answer not in question.thresholds
+    ]
+
+
 def _is_right(guess: str, accepted: Sequence[str], own: set[str]) -> bool:
     """By the challenge's rule, except that it may not take one of the table's answers for another."""
     if answer_key(guess) in own:
@@ -128,32 +145,42 @@ def _is_right(guess: str, accepted: Sequence[str], own: set[str]) -> bool:
     return is_correct(guess, accepted)
 
 
-def _lesson_notes(lessons: Sequence[Lesson], unmatched: int) -> list[str]:
-    refusals = Counter(lesson.refusal for lesson in lessons if lesson.refusal)
+def _question_notes(questions: Sequence[TableQuestion], unmatched: int) -> list[str]:
+    refusals = Counter(question.refusal for question in questions if question.refusal)
     notes = [
-        f"{count:,} of {len(lessons):,} questions will always be declined: {refusal}."
+        f"{count:,} of {len(questions):,} questions will always be declined: {refusal}."
         for refusal, count in refusals.most_common()
     ]
+    if denials := sorted(
+        {a for each in questions for a in _never_given(each) if is_denial(each.wordings, a)}
+    ):
+        named = ", ".join(f'"{answer}"' for answer in denials[:_LISTED_ANSWERS])
+        notes.append(f"To say that nothing is wrong takes more evidence than the table has: {named}.")
     if unmatched:
         notes.append(
             f"{unmatched:,} test questions are not in the training rows, and went to the base model."
         )
-    if any(len(set(map(normalise, lesson.answers))) < len(lesson.answers) for lesson in lessons):
+    if any(len(set(map(normalise, each.answers))) < len(each.answers) for each in questions):
         notes.append("'radvqa evaluate' may score higher: it takes some of these answers for one another.")
     return notes
 
 
-def _image_notes(dataset: Dataset, records: Sequence[Record], looks: Mapping[Path, Look]) -> list[str]:
+def _image_notes(
+    dataset: Dataset, records: Sequence[Record], images: Mapping[Path, EncodedImage]
+) -> list[str]:
     notes = []
-    trained = {looks[example.image].digest for example in dataset.examples("train")}
+    trained = {images[example.image].digest for example in dataset.examples("train")}
     if copies := {
-        record.example.image for record in records if looks[record.example.image].digest in trained
+        record.example.image for record in records if images[record.example.image].digest in trained
     }:
         notes.append(f"{len(copies):,} test images are copies of training images: the scores are inflated.")
-    if others := sum(not look.is_radiology for look in looks.values()):
+    if others := sum(not image.is_radiology for image in images.values()):
         notes.append(
-            f"{others:,} of {len(looks):,} images do not look like radiology; such are always declined."
+            f"{others:,} of {len(images):,} images do not look like radiology; such are always declined."
         )
-    if not any(example.group for example in dataset.examples("all")):
-        notes.append("If a patient has several images, give --patient-column, or the scores are inflated.")
+    if not all(example.group for example in dataset.examples("all")):
+        notes.append(
+            "Only DICOM identifiers and near duplicates show which images are of one patient. If you "
+            "know more, give --patient-column."
+        )
     return notes

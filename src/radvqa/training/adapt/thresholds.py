@@ -1,22 +1,25 @@
-"""How far to trust a head, from its scores on images that it was not fitted on."""
+"""How far to trust each answer of a head, from its scores on images that it was not fitted on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from radvqa.metrics.intervals import mean_difference
+from radvqa.metrics.intervals import mean_difference, mean_score
 from radvqa.model.runtime import Floats, softmax
+from radvqa.training.calibration import Trial, brier_score, fit_temperature, fit_threshold, lower_bound
 
-PRECISION = 0.9
-LEAST_CLUSTERS = 20  # images or patients, to calibrate on
-_ENOUGH_ANSWERS = 10
+# Lower bounds of the share that is right: of all answers, of each one, and of a denial.
+PRECISION, _ANSWER_PRECISION, _DENIAL_PRECISION = 0.85, 0.5, 0.95
+_SENSITIVITY = 0.9  # of a denial: the share of the other images that it must spare
+_LEAST_THRESHOLD = 0.7
 _TEMPERATURES = np.geomspace(0.03, 2, 25)
-_THRESHOLDS = np.arange(70, 100) / 100
 
 
 @dataclass(frozen=True)
-class Trials:
+class HeldOut:
     """A row an image. `accepted` marks its right answers, of which there may be none among the head's."""
 
     scores: Floats
@@ -24,37 +27,62 @@ class Trials:
     clusters: NDArray[np.intp]
     is_validation: NDArray[np.bool_]
 
+    @cached_property
+    def temperature(self) -> float:
+        # One made-up mistake, so that a few right answers do not make for certainty.
+        typical = np.argsort(self.scores.max(1))[len(self.scores) // 2]
+        scores = np.vstack([self.scores, self.scores[typical]])
+        other = np.arange(scores.shape[1]) == np.argsort(self.scores[typical])[-2]
+        return fit_temperature(scores, np.vstack([self.accepted, other]), _TEMPERATURES)
+
     @property
-    def right(self) -> NDArray[np.bool_]:
-        return np.take_along_axis(self.accepted, self.scores.argmax(1)[:, None], 1).ravel()
+    def loss(self) -> float:
+        return brier_score(softmax(self.scores / self.temperature), self.accepted)
 
-    def fit_temperature(self) -> tuple[float, float]:
-        """The best temperature, and its Brier score."""
-        # Platt's target, so that a few right answers do not make for certainty.
-        target = (len(self.scores) + 1) / (len(self.scores) + 2)
+    @cached_property
+    def _guesses(self) -> NDArray[np.intp]:
+        guesses: NDArray[np.intp] = self.scores.argmax(1)
+        return guesses
 
-        def brier(temperature: float) -> float:
-            chances = softmax(self.scores / temperature)
-            missing = target - (chances * self.accepted).sum(1)
-            return float((missing**2 + ((chances * ~self.accepted) ** 2).sum(1)).mean())
-
-        loss, temperature = min((brier(each), float(each)) for each in _TEMPERATURES)
-        return temperature, loss
+    @cached_property
+    def _trials(self) -> list[Trial]:
+        confidences = softmax(self.scores / self.temperature).max(1)
+        rows = zip(confidences, self.accepted, self._guesses, self.clusters, strict=True)
+        return [Trial(float(sure), bool(right[guess]), str(cluster)) for sure, right, guess, cluster in rows]
 
     def beats_commonest_answer(self) -> bool:
         blind = self.accepted[:, self.accepted.sum(0).argmax()]
-        return mean_difference(self.right.astype(int) - blind, self.clusters).low > 0
+        right = np.array([trial.right for trial in self._trials], int)
+        return mean_difference(right - blind, self.clusters).low > 0
 
-    def fit_threshold(self, temperature: float) -> float | None:
-        """The lowest at which answers are right often enough: in all, and in the validation split alone."""
-        confidence, right = softmax(self.scores / temperature).max(1), self.right
-        for threshold in _THRESHOLDS:
-            answered = confidence >= threshold
-            if len(set(self.clusters[answered])) < _ENOUGH_ANSWERS:
-                break
-            validation = right[answered & self.is_validation]
-            # Among a few validation answers, one mistake is no evidence against the threshold.
-            borne_out = (~validation).sum() <= max(1, round((1 - PRECISION) * len(validation), 6))
-            if right[answered].mean() >= PRECISION and borne_out:
-                return float(threshold)
-        return None
+    def thresholds(self, denials: Sequence[bool]) -> dict[int, float]:
+        """By column, for the answers that pass. `denials` marks those that say that nothing is wrong."""
+        least = fit_threshold(self._trials, PRECISION, _LEAST_THRESHOLD)
+        if least is None or self._validation_disagrees(least):
+            return {}
+        thresholds = {}
+        for column in map(int, np.unique(self._guesses)):
+            own = self._where(self._guesses == column)
+            threshold = fit_threshold(own, _DENIAL_PRECISION if denials[column] else _ANSWER_PRECISION, least)
+            if threshold is not None and not (denials[column] and self._misses_too_many(column, threshold)):
+                thresholds[column] = threshold
+        return thresholds
+
+    def _where(self, rows: NDArray[np.bool_]) -> list[Trial]:
+        return [self._trials[row] for row in np.flatnonzero(rows)]
+
+    def _validation_disagrees(self, threshold: float) -> bool:
+        """It may be another site's, and the many training images must not outvote it."""
+        given = [trial for trial in self._where(self.is_validation) if trial.confidence >= threshold]
+        return (
+            bool(given) and mean_score([t.right for t in given], [t.cluster for t in given]).high < PRECISION
+        )
+
+    def _misses_too_many(self, column: int, threshold: float) -> bool:
+        """Where disease is rare, denying it on every image is nearly always right."""
+        others = ~self.accepted[:, column]
+        spared = [
+            trial._replace(right=guess != column or trial.confidence < threshold)
+            for trial, guess in zip(self._where(others), self._guesses[others], strict=True)
+        ]
+        return lower_bound(spared) < _SENSITIVITY
