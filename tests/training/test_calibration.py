@@ -7,7 +7,9 @@ import pytest
 
 from radvqa.model.draft import Claim
 from radvqa.model.runtime import softmax
+from radvqa.model.scope import Scope
 from radvqa.sources import Record
+from radvqa.sources.declaration import terms_of
 from radvqa.training.calibration import Trial, fit_sigmoid_temperature, fit_temperature, fit_threshold
 from radvqa.training.default.fit_scope import fit_rules
 from radvqa.training.default.trials import Outcome
@@ -61,7 +63,7 @@ def test_no_is_allowed_only_for_a_structure_that_is_found_when_it_is_there(made_
         *outcomes("no structure", "structure:adrenal", 0.99, 300, 3),
     ]
     rules = fit_rules(marked, dict.fromkeys((outcome.record for outcome in marked), made_up()))
-    about = {rule.about: rule.threshold for rule in rules if not rule.when}
+    about = {rule.about: rule.threshold for rule in rules if rule.kind == "no structure" and not rule.when}
     assert about[None] == 0.75 and "structure:liver" not in about
     assert about["structure:adrenal"] is None and about["structure:prostate"] is None
 
@@ -69,4 +71,21 @@ def test_no_is_allowed_only_for_a_structure_that_is_found_when_it_is_there(made_
 def test_ultrasound_must_pass_by_itself(made_up):
     marked = outcomes("part", "part:brain", 0.99, 500)
     rules = fit_rules(marked, dict.fromkeys((outcome.record for outcome in marked), made_up()))
-    assert {rule.when: rule.threshold for rule in rules} == {(): 0.7, ("modality:ultrasound",): None}
+    assert {rule.when: rule.threshold for rule in rules if rule.kind == "part"} == {
+        (): 0.7,
+        ("modality:ultrasound",): None,
+    }
+
+
+@pytest.mark.parametrize(
+    ("normals", "alarm", "threshold"), [(60, 0.01, 0.7), (60, 0.97, 0.97), (10, 0.01, None)]
+)
+def test_a_finding_must_also_stay_silent_on_normal_pictures(made_up, normals, alarm, threshold):
+    marked = outcomes("finding", "finding:liver-lesion", 0.99, 100)
+    contexts = dict.fromkeys((outcome.record for outcome in marked), made_up())
+    for number in range(normals):
+        record = Record("s", str(number), Path(), "validation", labels=terms_of("!abnormality"))
+        contexts[record] = made_up({"finding:liver-lesion": alarm})
+    scope, beliefs = Scope(fit_rules(marked, contexts)), made_up().beliefs
+    assert scope.threshold("finding", beliefs, "finding:liver-lesion") == threshold
+    assert scope.threshold("finding", beliefs, "finding:stone") is None

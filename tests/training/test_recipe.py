@@ -68,9 +68,18 @@ def settings(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pretrained")
     torch.manual_seed(0)
     image = Dinov2Config(hidden_size=64, num_hidden_layers=7, num_attention_heads=1, layerscale_value=0.3)
-    Dinov2Model(image).save_pretrained(folder / "image")
+    network = Dinov2Model(image).requires_grad_(False)
+    for parameter in network.parameters():
+        parameter += 0.01 * torch.randn_like(parameter)  # as in a trained model, no two are equal
+    network.save_pretrained(folder / "image")
     tokens = (radvqa.load().folder / "tokens.txt").read_text().splitlines()
-    text = BertConfig(len(tokens), 64, num_hidden_layers=2, num_attention_heads=2, intermediate_size=256)
+    text = BertConfig(
+        vocab_size=len(tokens),
+        hidden_size=64,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=256,
+    )
     BertModel(text).save_pretrained(folder / "text")
     (folder / "text" / "vocab.txt").write_text("\n".join(tokens))
     return (
@@ -98,7 +107,8 @@ def test_the_folder_is_a_whole_model(trained, sources, tmp_path):
     model, image = radvqa.load(moved), sources[1].with_name("7.png")
     assert model.manifest.trained_on["datasets"] == {"drawn": ["train"], "asked.csv": ["train"]}
     assert model.label(image).part.guess == "abdomen"
-    assert model.ask(image, "Is the liver visible?").guess == "yes"
+    beliefs = model.pipeline.look(radvqa.read_image(image)).beliefs
+    assert beliefs.of("structure:liver") > 2 * beliefs.of("structure:spleen")
     assert model.ask(image, "What shape is the liver?").guess == "round"
     assert model.ask(image, "Is it a CT or an MRI?", style="asked.csv").guess in ("CT", "MRI")
     # Eight validation images prove nothing, so it must not answer.
@@ -116,7 +126,7 @@ def test_a_change_reruns_only_the_stages_that_depend_on_it(
     folder = shutil.copytree(trained.with_name("model.stages"), tmp_path / "stages")
     before, logic_of = kept(folder), stages._logic_of
     if change == "a threshold rule":
-        edited = logic_of(fit_scope).replace("_FALSE_ALARMS = ", "_FALSE_ALARMS = 2 * ")
+        edited = logic_of(fit_scope) + "_FALSE_ALARMS = 0.5"
         monkeypatch.setattr(stages, "_logic_of", lambda m: edited if m is fit_scope else logic_of(m))
     elif change == "a wording":
         rewrites = {r"what shape is the (\w+)": ("what form has the {}",)}

@@ -18,7 +18,9 @@ from radvqa.model.free_form import FreeForm
 from radvqa.model.questions import Question, TextEncoder
 from radvqa.model.styles import Style, Wording, style_inputs
 from radvqa.ontology.intent import FACT_TOPICS, Intent
-from radvqa.results import Answer
+from radvqa.results import Answer, Cause
+
+_DISPUTED = Cause.UNSURE, "unsure: the dataset's own answers to such questions suggest otherwise"
 
 
 class Pipeline:
@@ -93,15 +95,23 @@ class Pipeline:
         published = self.free_form.draft(question, context, as_published=True)
         if intent.form != "yes/no" or intent.unclear:
             return published
-        word = draft.guess.partition(",")[0]
-        if not policy.validation_objection(draft, context):
-            return replace(draft, guess=word)
-        # Neither head is sure, and their mean is the better guess.
-        agreed = (
-            draft.confidence + {published.guess: published.confidence, **published.others}.get(word, 0)
-        ) / 2
-        chances = {word: agreed, "no" if word == "yes" else "yes": 1 - agreed}
-        return replace(Draft.best_of(chances, ""), objection=policy.validation_objection(draft, context))
+        # It also knows the dataset's habits, so the mean of both is the better guess.
+        word, theirs = (
+            draft.guess.partition(",")[0],
+            {published.guess: published.confidence, **published.others},
+        )
+        agreed = (draft.confidence + theirs.get(word, 0)) / 2
+        other = "no" if word == "yes" else "yes"
+        if agreed >= 0.5:
+            doubt = None if published.guess == word else _DISPUTED
+            return replace(
+                draft,
+                guess=word,
+                confidence=agreed,
+                others={other: 1 - agreed},
+                objection=draft.objection or doubt,
+            )
+        return Draft(other, 1 - agreed, (), {word: agreed}, objection=draft.objection or _DISPUTED)
 
     def _source(self, header: Header, intent: Intent) -> Literal["pixels", "header"]:
         """The header is the source where it alone would settle the question."""

@@ -26,13 +26,17 @@ def lower_bound(trials: Sequence[Trial]) -> float:
     return mean_score([t.right for t in trials], [t.cluster for t in trials]).low if trials else 0.0
 
 
-def fit_threshold(trials: Sequence[Trial], precision: float, least: float = 0.5) -> float | None:
+def fit_threshold(
+    trials: Sequence[Trial], precision: float, least: float = 0.5, *, observed: float = 0.0
+) -> float | None:
     """The lowest confidence, from `least` up, above which the lower bound reaches `precision`.
 
-    None where there is none, because the answers are too often wrong or too few to show anything.
+    None where there is none, because the answers are too often wrong or too few to show anything. With a
+    `precision` that is low, so that few trials can reach it, `observed` is the share that must be right.
     """
     for threshold in _THRESHOLDS[least <= _THRESHOLDS]:
-        if lower_bound([trial for trial in trials if trial.confidence >= threshold]) >= precision:
+        given = [trial for trial in trials if trial.confidence >= threshold]
+        if lower_bound(given) >= precision and sum(trial.right for trial in given) >= observed * len(given):
             return float(threshold)
     return None
 

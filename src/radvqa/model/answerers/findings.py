@@ -52,7 +52,9 @@ def sure_findings(context: Context, within: frozenset[str] | None = None) -> lis
         if within is None or within.intersection(lineage(found.concept.id))
     ]
     covered = implied(found.concept.parent for found in sure if found.concept.parent)
-    return [found for found in sure if found.concept.id not in covered]
+    finest = [found for found in sure if found.concept.id not in covered]
+    # "An abnormality" says nothing but where.
+    return [found for found in finest if found.concept.id != ANY or context.passes([found.located])]
 
 
 def finding_verdict(term: Term, context: Context) -> Verdict:

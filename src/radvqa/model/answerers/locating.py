@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from radvqa.model.answerers.findings import NOT_SEEN, named
-from radvqa.model.answerers.sightings import Sighting, chance_of, faces_patient, sides_of, sighting
+from radvqa.model.answerers.sightings import Sighting, absence, chance_of, faces_patient, sides_of, sighting
 from radvqa.model.answerers.verdicts import Ground, Verdict, yes_or_no
 from radvqa.model.context import Context
-from radvqa.model.draft import Claim, Draft, cannot_tell
+from radvqa.model.draft import Draft, cannot_tell
 from radvqa.model.questions import Question
 from radvqa.ontology.concepts import kind_of
 from radvqa.ontology.intent import Term
@@ -71,9 +71,7 @@ def _draft(found: Sighting, context: Context) -> Draft:
     objection, concept = None, found.concept
     if concept.kind == "finding" and found.chance < 0.5:
         objection = NOT_SEEN
-    elif concept.kind == "structure" and context.passes(
-        [Claim("no structure", 1 - found.chance, concept.id)]
-    ):
+    elif concept.kind == "structure" and context.passes([absence(concept.id, context)]):
         objection = Cause.FALSE_PREMISE, f"false premise: the model sees no {concept.text} in this picture"
     statement = (Term(frozenset([concept.id])),)
     claims = (found.present, found.located)

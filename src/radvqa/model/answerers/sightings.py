@@ -10,7 +10,7 @@ from radvqa.results import Point
 
 _SURE_PEAK, _SURE_LANDMARK, _SURE_VIEW = 0.7, 0.9, 0.9
 _OFF_MIDLINE = 0.05
-_ENOUGH_MASS = 0.5
+_ENOUGH_MASS, _UNUSUAL = 0.5, 0.1
 # The views that are shown as if facing the patient. A limb or a breast has no midline, and a scintigram may
 # be from behind.
 _FACING = ("plane:axial", "plane:coronal", "plane:frontal")
@@ -52,6 +52,16 @@ def sighting(concept: str, context: Context) -> Sighting:
     named = [(maps.chance_at(concept, peak.point), peak.point) for peak in peaks]
     sure = [each for each in named if each[0] >= _SURE_PEAK] or named[:1]
     return Sighting(entry, chance, chance * sure[0][0], tuple(point for _, point in sure))
+
+
+def is_usual(structure: str, context: Context) -> bool:
+    return context.beliefs.applies(structure) > _UNUSUAL
+
+
+def absence(structure: str, context: Context) -> Claim:
+    """Where it is usual, "no" needs proof that the model finds this very structure when it is there."""
+    chance = max(map(context.beliefs.of, (structure, *CONCEPTS[structure].borders)))
+    return Claim("no structure", 1 - chance, structure if is_usual(structure, context) else None)
 
 
 def sure_of(kind: str, context: Context) -> list[Sighting]:

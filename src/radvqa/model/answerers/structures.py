@@ -5,7 +5,7 @@ from dataclasses import replace
 from radvqa.model.answerers.facts import fact_verdict
 from radvqa.model.answerers.findings import finding_verdict
 from radvqa.model.answerers.locating import NO_SIDE
-from radvqa.model.answerers.sightings import Sighting, sides_of, sighting, sure_of
+from radvqa.model.answerers.sightings import Sighting, absence, sides_of, sighting, sure_of
 from radvqa.model.answerers.verdicts import Ground, Verdict, any_of, choice, combined, yes_or_no
 from radvqa.model.beliefs import terms
 from radvqa.model.context import Context
@@ -16,7 +16,6 @@ from radvqa.ontology.concepts import CONCEPTS, descendants, kind_of, lineage
 from radvqa.ontology.intent import Term
 from radvqa.results import Cause, Point
 
-_UNUSUAL = 0.1
 _NO_POINT = cannot_tell("no point is marked; mark one, or ask which structures are in view")
 
 
@@ -129,13 +128,7 @@ def _structure_in_view(concept: str, side: str | None, context: Context) -> Verd
         unseen = cannot_tell(f"the model sees a {found.concept.text}, but is not sure of the {side} one")
         objection = None if points else unseen if sides else NO_SIDE
         yes = Ground((found.present, found.located), points, objection=objection)
-    # Where it is usual, "no" needs proof that the model finds this very structure when it is there.
-    absent = Claim("no structure", 1 - found.chance, concept if is_usual(concept, context) else None)
-    return Verdict(found.chance, yes, Ground((absent,)))
-
-
-def is_usual(structure: str, context: Context) -> bool:
-    return context.beliefs.applies(structure) > _UNUSUAL
+    return Verdict(found.chance, yes, Ground((absence(concept, context),)))
 
 
 def _part_in_view(term: Term, context: Context) -> Verdict:

@@ -100,5 +100,5 @@ class Backbone(nn.Module):
 
 
 def _resized(grid: Tensor, side: int) -> Tensor:
-    planes = grid.unflatten(1, (round(grid.shape[1] ** 0.5), -1)).permute(0, 3, 1, 2)
+    planes = grid.unflatten(1, (round(grid.shape[1] ** 0.5), -1)).permute(0, 3, 1, 2)  # type: ignore[no-untyped-call]
     return functional.interpolate(planes, size=side, mode="bicubic").flatten(2).transpose(1, 2)

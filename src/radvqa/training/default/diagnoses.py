@@ -15,7 +15,7 @@ def lesion_features(outputs: Mapping[str, Tensor], abnormality: int) -> Tensor:
     """The embedding, and the patches where the abnormality seems to be."""
     patches = outputs["patches"]
     side = round(int(patches.shape[1]) ** 0.5)
-    shares = outputs["findings.map"][:, abnormality].softmax(-1).unflatten(1, (1, 2 * side, 2 * side))
+    shares = outputs["findings.map"][:, abnormality].softmax(-1).reshape(-1, 1, 2 * side, 2 * side)
     pooled = (4 * functional.avg_pool2d(shares, 2).flatten(2) @ patches)[:, 0]
     return torch.cat([outputs["embedding"], pooled], dim=1)
 

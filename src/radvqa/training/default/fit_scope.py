@@ -9,7 +9,7 @@ import numpy as np
 from radvqa.model.answerers.findings import ANY
 from radvqa.model.answerers.sightings import chance_of
 from radvqa.model.context import Context
-from radvqa.model.scope import Rule
+from radvqa.model.scope import Rule, Scope
 from radvqa.model.styles import STYLED
 from radvqa.ontology.concepts import descendants, of_kind
 from radvqa.sources import Record
@@ -35,8 +35,8 @@ _BARS = {
     "finding place": Bar(0.8, 0.5),
 }
 # A single concept or sort of image has too few trials for its kind's bar, so it is held to these.
-_ALONE, _SORT_ALONE, _ENOUGH_TRIALS, _FOUND = 0.6, 0.8, 12, 0.5
-_FALSE_ALARMS = 0.02
+_ALONE, _OBSERVED_ALONE, _SORT_ALONE, _ENOUGH_TRIALS, _FOUND = 0.6, 0.85, 0.8, 12, 0.5
+_FALSE_ALARMS, _ENOUGH_NORMALS = 0.01, 50
 # Sorts of image that are few in the sources and unlike the rest. Each must pass by itself.
 _SORTS = {
     ("modality:ultrasound",): (
@@ -54,14 +54,12 @@ def fit_rules(outcomes: Iterable[Outcome], contexts: Mapping[Record, Context]) -
     rules: list[Rule] = []
     for kind, own in sorted(by_kind.items()):
         bar = _BARS.get(kind, _STYLED if kind.endswith(STYLED) else _FREE_FORM if ", " in kind else _FACT)
-        if kind == "finding":
-            bar = Bar(bar.precision, max(bar.least, _above_false_alarms(contexts)))
         # That a teaching picture is abnormal is too easy to vouch for the rest.
         pooled = fit_threshold(_trials(o for o in own if o.claim.about != ANY), *bar)
         rules.append(Rule(kind, pooled))
         if pooled is not None:
             rules += [*_concept_rules(kind, own, pooled), *_sort_rules(kind, own, pooled, contexts)]
-    return rules
+    return [*rules, *_false_alarm_rules(rules, contexts)]
 
 
 def _trials(outcomes: Iterable[Outcome]) -> list[Trial]:
@@ -81,7 +79,7 @@ def _concept_rules(kind: str, outcomes: Sequence[Outcome], pooled: float) -> Ite
         trials = _trials(about[concept])
         if concept not in must_prove and sum(trial.confidence >= pooled for trial in trials) < _ENOUGH_TRIALS:
             continue
-        threshold = fit_threshold(trials, _ALONE if concept in must_prove else _FACT.precision - 0.2, pooled)
+        threshold = fit_threshold(trials, _ALONE, pooled, observed=_OBSERVED_ALONE)
         if kind == "no structure" and threshold is not None:
             # Always saying "no" to a rare structure is nearly always right, and worth nothing.
             present = [Trial(1, t.confidence < threshold, t.cluster) for t in trials if not t.right]
@@ -99,11 +97,27 @@ def _sort_rules(
             yield Rule(kind, fit_threshold(_trials(own), _SORT_ALONE, pooled), when)
 
 
-def _above_false_alarms(contexts: Mapping[Record, Context]) -> float:
-    """Teaching images are nearly all abnormal, so precision on them flatters. Count the normal ones too."""
-    alarms = []
-    for record, context in contexts.items():
-        head = context.beliefs.schema.head_for("finding")
-        if head and head.truths(record.labels)[head.places[ANY]] == 0:
-            alarms.append(max(chance_of(concept, context) for concept in (ANY, *descendants(ANY))))
-    return float(np.quantile(alarms, 1 - _FALSE_ALARMS)) if alarms else 1.0
+def _false_alarm_rules(rules: Sequence[Rule], contexts: Mapping[Record, Context]) -> Iterator[Rule]:
+    """Teaching images are nearly all abnormal, so precision on them flatters. Count the normal ones too.
+
+    The named findings share one allowance of false alarms, and "an abnormality" has another.
+    """
+    normal = [
+        context
+        for record, context in contexts.items()
+        if (head := context.beliefs.schema.head_for("finding"))
+        and not head.truths(record.labels)[head.places[ANY]]
+    ]
+    scope = Scope(rules)
+    for concepts in (descendants(ANY), [ANY]):
+        alarms = [
+            max(
+                (chance_of(c, context) for c in concepts if scope.threshold("finding", context.beliefs, c)),
+                default=0.0,
+            )
+            for context in normal
+        ]
+        enough = len(alarms) >= _ENOUGH_NORMALS
+        least = round(float(np.quantile(alarms, 1 - _FALSE_ALARMS)), 3) if enough else None
+        barred = {rule.about for rule in rules if rule.kind == "finding" and rule.threshold is None}
+        yield from (Rule("finding", least, about=concept) for concept in concepts if concept not in barred)

@@ -22,7 +22,7 @@ def cells_of(outputs: Mapping[str, Tensor]) -> Tensor:
     side = round(int(patches.shape[1]) ** 0.5)
     present = torch.cat([outputs[name] for name in ("structures", "findings")], dim=1).sigmoid()
     maps = torch.cat([outputs[f"{name}.map"] for name in ("structures", "findings")], dim=1).softmax(-1)
-    shares = 4 * functional.avg_pool2d(maps.unflatten(2, (2 * side, 2 * side)), 2).flatten(2)
+    shares = 4 * functional.avg_pool2d(torch.unflatten(maps, 2, (2 * side, 2 * side)), 2).flatten(2)
     local = torch.cat([patches, 8 * (present[..., None] * shares.sqrt()).transpose(1, 2)], dim=2)
     whole = torch.cat([patches.mean(1), 4 * present], dim=1)
     return torch.cat([local, whole[:, None]], dim=1) * (patches.abs().amax((1, 2), keepdim=True) > 0)

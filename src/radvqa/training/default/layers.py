@@ -54,7 +54,8 @@ def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor |
     scores = (query * (width // heads) ** -0.5) @ key.transpose(2, 3)
     if mask is not None:
         scores = scores.masked_fill(~mask[:, None, None, :], -1e4)
-    return (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
+    attended: Tensor = scores.softmax(-1) @ value
+    return attended.transpose(1, 2).flatten(2)
 
 
 class Block(nn.Module):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from radvqa.metrics.challenge import is_correct
 from radvqa.model.answerers import facts
-from radvqa.model.answerers.sightings import Sighting, chance_of, sighting
-from radvqa.model.answerers.structures import is_usual, name_at
+from radvqa.model.answerers.sightings import Sighting, absence, chance_of, is_usual, sighting
+from radvqa.model.answerers.structures import name_at
 from radvqa.model.beliefs import terms
 from radvqa.model.context import Context
 from radvqa.model.draft import Claim, Draft
@@ -82,7 +82,7 @@ def content_outcomes(record: Record, context: Context) -> Iterator[Outcome]:
                     found = sighting(name, context)
                     yield Outcome(found.located, _lies_on(found, record), record)
             if kind == "structure" and (truth or is_usual(name, context)):
-                yield Outcome(Claim("no structure", 1 - chance, name), not truth, record)
+                yield Outcome(absence(name, context)._replace(about=name), not truth, record)
     for name, points in record.points.items():
         for point in points if kind_of(name) == "structure" else ():
             [claim] = name_at(point, context).claims
