@@ -6,7 +6,7 @@ WORD = r"[^\W_]+"
 
 
 def clean_question(text: str) -> str:
-    """The form in which questions are learned and compared. Case, spacing and the last mark carry no meaning."""
+    """The form in which questions are learned. Case, spacing and the last mark carry no meaning."""
     return " ".join(text.lower().encode(errors="replace").decode().split()).rstrip("?.! ") + "?"
 
 

@@ -7,13 +7,14 @@ from dataclasses import replace
 from radvqa.ontology.concepts import kind_of
 from radvqa.ontology.grammar.lexicon import Token
 from radvqa.ontology.grammar.mentions import Mention, mentions_in, with_ellipses_filled
-from radvqa.ontology.intent import FREE_TOPICS, Intent, Term
+from radvqa.ontology.intent import FACTS, FREE_TOPICS, Intent, Term
 from radvqa.results import Form
 
-FACT_KINDS = ("modality", "weighting", "contrast", "window", "fat", "plane", "region", "part", "organ")
 # These hold a sentence together, and change the meaning of none.
-_GLUE = {"is", "have", "this", "it", "the", "a", "in", "of", "with", "by", "comma", "whether", "image", "taken",
-         "shown", "patient", "or-not"}  # fmt: skip
+_GLUE = {
+    *("is", "have", "whether", "taken", "shown", "this", "it", "the", "a", "image", "patient"),
+    *("in", "of", "with", "by", "comma", "or-not"),
+}
 _OPPOSITES = {"contrast:any": "contrast:none", "fat:suppressed": "fat:unsuppressed"}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 
@@ -30,7 +31,7 @@ def kind_of_term(term: Term) -> str:
 
 
 class Clause:
-    """A reader takes the words that it has understood. Whatever is left at the end makes the question unclear."""
+    """A reader takes the words that it has understood. Any that is left makes the question unclear."""
 
     def __init__(self, tokens: list[Token], *, pointed: bool = False) -> None:
         self.tokens = with_ellipses_filled(tokens)
@@ -80,11 +81,11 @@ class Clause:
             return Term(frozenset({"contrast:none"}))
         return opposite(term) if mention.negation else term
 
-    def assume(self, mention: Mention, kinds: Iterable[str] = FACT_KINDS[:-1]) -> None:
-        """A structure or a side only picks the image out, as in "this left knee MRI", and nothing checks it."""
+    def assume(self, mention: Mention) -> None:
+        """A structure or a side only picks the image out, as in "this left knee MRI", and is not checked."""
         self._taken |= mention.covers
-        if concepts := mention.token.of_kind(*kinds):
-            self.premises.append(replace(self.term(mention, concepts), side=None))
+        if mention.is_fact:
+            self.premises.append(replace(self.term(mention, mention.token.of_kind(*FACTS)), side=None))
 
     def doubt(self, reason: str) -> None:
         self.trouble = self.trouble or reason
@@ -116,8 +117,4 @@ class Clause:
 
 
 def _is_premise(mention: Mention) -> bool:
-    if mention.role == "technique":
-        return mention.describes_image
-    return mention.taken_for_granted or (
-        mention.describes_image and bool(mention.token.of_kind("region", "part"))
-    )
+    return mention.taken_for_granted or (mention.describes_image and mention.is_fact)

@@ -4,32 +4,46 @@ from dataclasses import replace
 from itertools import combinations
 
 from radvqa.ontology.concepts import CONCEPTS, descendants, kind_of, lineage
-from radvqa.ontology.grammar.clause import FACT_KINDS, Clause, kind_of_term
+from radvqa.ontology.grammar.clause import Clause, kind_of_term
 from radvqa.ontology.grammar.logic import choice, groups_of, is_choice, yes_or_no
 from radvqa.ontology.grammar.mentions import Mention
 from radvqa.ontology.grammar.sentences import TWO_QUESTIONS
-from radvqa.ontology.intent import Intent, Term
+from radvqa.ontology.intent import FACTS, Intent, Term
 
 _ROUTE = "contrast-route"
 _PLACES = {"region", "part"}
 
 
 def fact_named(clause: Clause) -> str | None:
-    """The fact that a noun names, such as "plane". In "the plane of this sequence" the second means the image."""
-    nouns = {at: token for at, token in clause.left_over("fact").items() if token.value != "side"}
-    asked = [token.value for at, token in nouns.items() if not at or clause.tokens[at - 1].role != "this"]
-    if clause.fits("main class ") or (clause.has("main") and "organ" in clause.values("class")):
-        asked += [value for value in clause.values("class") if value == "organ"]
-    if (clause.fits("(fact|class|image) (and|comma) (what )?(the )?(fact|class) ") and not clause.named(
-        "anatomy"
-    )) or (len({*asked} - {"modality"}) > 1 and not {*asked} <= {*_PLACES, "organ"}):
+    """The fact that a noun names. In "the plane of this sequence", the second noun only means the image."""
+    nouns = {at: token.value for at, token in clause.left_over("fact").items() if token.value != "side"}
+    asked = [fact for at, fact in nouns.items() if not at or clause.tokens[at - 1].role != "this"]
+    organs = [token for token in clause.tokens if (token.role, token.value) == ("class", "organ")]
+    if clause.has("main") and organs and not organs[0].plural:
+        asked.append("organ")
+    joined = clause.fits("((fact|class) comma|(fact|class|image) and) (what )?(the )?(fact|class) ")
+    differ = len({*asked} - {"modality"}) > 1 and not {*asked} <= {*_PLACES, "organ"}
+    if differ or (joined and not clause.named("anatomy")):
         clause.doubt(TWO_QUESTIONS)
-    facts = asked or [token.value for token in nouns.values()]
-    return min(facts, key=lambda fact: fact == "modality", default=None)
+    return min(asked or nouns.values(), key=lambda fact: fact == "modality", default=None)
+
+
+def only_names_image(clause: Clause) -> bool:
+    """Whether no concept is asked, as in "Name the MR sequence" and "Type of contrast?"."""
+    fact = fact_named(clause) if clause.has("fact") else None
+    if clause.has("or") or any(mention.token.of_kind(fact or "") for mention in clause.mentions):
+        return False
+    terse = not clause.has("is", "whether") and clause.fits("(kind technique|technique (fact|kind)|fact of) ")
+    return (terse or fact is not None) and all(
+        mention.taken_for_granted or (terse and mention.token.senses <= {"modality:mri", "contrast:any"})
+        for mention in clause.mentions
+    )
 
 
 def read_closed_fact(clause: Clause) -> Intent:
     fact = fact_named(clause)
+    if clause.fits("what (kind )?(technique|anatomy) .*(comma|options) ") and len(clause.mentions) > 2:
+        clause.assume(clause.mentions.pop(0))  # "Which limb is this, an arm or a leg?"
     mentions = _asked(clause)
     kinds = _kinds_in_order(mentions, fact)
     asked = []
@@ -59,7 +73,7 @@ def read_closed_fact(clause: Clause) -> Intent:
 
 
 def _asked(clause: Clause) -> list[Mention]:
-    """All but the subject of "Is this CT axial?". With nothing else of its kind, or nothing else, it is asked."""
+    """All but the subject of "Is this CT axial?", which is asked too if it is alone or has a rival."""
     mentions = [mention for mention in clause.mentions if mention.role != "finding"]
     subjects = [mention for mention in mentions if mention.taken_for_granted and not mention.trails]
     others = [mention for mention in mentions if mention not in subjects]
@@ -72,22 +86,22 @@ def _asked(clause: Clause) -> list[Mention]:
 
 def _kinds_in_order(mentions: list[Mention], fact: str | None) -> list[str]:
     """Which sense of a word is meant: that of the fact that is named, else one that all the words have."""
-    usual = [kind for kind in FACT_KINDS if any(mention.token.of_kind(kind) for mention in mentions)]
+    usual = [kind for kind in FACTS if any(mention.token.of_kind(kind) for mention in mentions)]
     shared = [
         kind
         for kind in usual
         if all(kind in map(kind_of, mention.token.senses | mention.token.loose) for mention in mentions)
     ]
-    return [*([fact] if fact else []), *shared, *FACT_KINDS]
+    return [*([fact] if fact else []), *shared, *FACTS]
 
 
 def _topic(terms: list[Term]) -> str:
     kinds = [kind_of_term(term) for term in terms]
-    return "part" if {*kinds} == _PLACES else min(kinds, key=FACT_KINDS.index)
+    return "part" if {*kinds} == _PLACES else min(kinds, key=FACTS.index)
 
 
 def _unless_exclusive(intent: Intent) -> Intent:
-    """An image has one value of a fact, yet "abdomen and pelvis" or "PET CT" would not be met with a no."""
+    """An image has one value of a fact, yet "abdomen and pelvis" or "PET CT" must not get a no."""
     held = [min(term.concepts) for term in intent.asked if not term.negated]
     for first, second in combinations(held, 2):
         kinds = {kind_of(first), kind_of(second)}
@@ -112,23 +126,21 @@ def read_open_fact(clause: Clause) -> Intent | None:
     if defines and topic in ("weighting", "plane", "window"):
         return clause.free("knowledge")  # "What is T1 weighting?"
     for mention in clause.named("anatomy"):
-        whole = min(mention.token.of_kind("region"), default=None)
-        parts = [CONCEPTS[part].text for part in descendants(whole)] if whole else []
-        if topic in _PLACES and not (whole and parts and CONCEPTS[whole].text not in parts):
+        section = topic == "plane" and mention.is_fact and clause.has("image", "taken")
+        if topic in _PLACES and not _has_parts(mention):
             return None  # "Which part of the brain is this?"
-        if (
-            topic in _PLACES
-            or mention.determiner == "this"
-            or mention.describes_image
-            or (topic == "plane" and mention.token.of_kind(*_PLACES) and clause.has("image", "taken"))
-        ):
-            topic = "part" if topic in _PLACES else topic
+        if topic in _PLACES or mention.determiner == "this" or mention.describes_image or section:
             clause.assume(mention)
-    if topic in _PLACES and clause.fits("what (fact|image) of (the )?anatomy ") and clause.has("class"):
-        return None
+    if topic == "region" and any(map(_has_parts, clause.mentions)):
+        topic = "part"  # "Which spinal region is this?"
     clause.take("what", "how", "fact", "kind", "main", "scanned", "body", "find", "describe", "list")
     clause.take(*(["class"] if topic in ("organ", "part") else []), *(["where"] if topic in _PLACES else []))
     return clause.intent(topic, "open")
+
+
+def _has_parts(mention: Mention) -> bool:
+    regions = mention.token.of_kind("region")
+    return bool(regions) and not mention.token.of_kind("part") and bool(descendants(min(regions)))
 
 
 def _kind_of_technique(clause: Clause, fact: str | None) -> str | None:
@@ -168,6 +180,8 @@ def _implied_fact(clause: Clause) -> str | None:
         return "organ"
     if classes:
         return None
+    if clause.fits("^what anatomy is (this|it) ") and _has_parts(clause.mentions[0]):
+        return "part"
     for at, token in clause.left_over("image").items():
         beside = [other.role for other in clause.tokens[max(at - 1, 0) : at + 2]]
         named = token.value and (at == 0 or clause.tokens[at - 1].role != "this")

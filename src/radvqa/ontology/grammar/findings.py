@@ -34,7 +34,7 @@ def with_states_as_findings(tokens: list[Token]) -> list[Token]:
 
 
 def finding_terms(clause: Clause) -> list[tuple[Mention, Term]]:
-    """Each finding, narrowed by the places that are said of it. A place that is said of none is said of all."""
+    """Each finding, narrowed by the places said of it. One that has none shares those of the others."""
     findings, places = clause.named("finding"), clause.named("anatomy")
     joints = [*clause.left_over(*_JOINTS)]
 

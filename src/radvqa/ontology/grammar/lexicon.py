@@ -1,4 +1,4 @@
-"""From words to tokens: the longest known phrase at each place, with its role and the concepts that it names."""
+"""From words to tokens: the longest known phrase at each place, with its role and what it names."""
 
 import re
 import tomllib
@@ -24,7 +24,7 @@ _DISEASE_ENDING = re.compile(r"\w{3}(itis|oma|osis|iasis|pathy|plasia|megaly|ect
 class Token:
     """`role` and `value` are those of words.toml, whose keys are "role" or "role:value".
 
-    It names any of `senses`, names `loose` ones only in their own context, and is a subtype of `broader` ones.
+    It names any of `senses`, and `loose` ones in their own context. It is a subtype of `broader` ones.
     """
 
     role: str

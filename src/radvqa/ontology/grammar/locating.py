@@ -45,7 +45,25 @@ def _is_bare(clause: Clause) -> bool:
     return clause.fits("^what (class )?is (the )?(side )?anatomy (?!or|comma)") and not clause.has("or")
 
 
+def with_subtypes_as_findings(clause: Clause) -> Clause:
+    """To ask where the pneumonia is, is to take it for granted, so the opacity can be pointed to."""
+    tokens = [
+        replace(each, role="finding", senses=each.broader) if each.broader else each for each in clause.tokens
+    ]
+    return Clause(tokens, pointed=clause.pointed)
+
+
 def read_location(clause: Clause, topic: str) -> Intent:
+    if clause.tokens[-1].role in ("of", "by") or "organ" in clause.values("fact"):
+        return clause.free("position")  # "Where does the aorta come from?"
+    for place in clause.named("anatomy")[1:]:
+        if (
+            place.link == "of"
+            and place.token.of_kind("region")
+            and topic == "side"
+            and not clause.named("finding")
+        ):
+            clause.take_places(place.covers)  # "the left side of the chest"
     things = [term for _, term in finding_terms(clause)] or [
         clause.term(mention, mention.token.of_kind("structure")) for mention in clause.named("anatomy")
     ]

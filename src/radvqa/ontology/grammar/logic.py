@@ -34,7 +34,9 @@ def groups_of(clause: Clause, asked: list[tuple[Mention, Term]]) -> list[Group]:
         leading = [role for at, role in gap.items() if at >= split and (role != "absent" or not last)]
         # "Anything other than a CT" is a negation, but "a mass other than the cyst" is not.
         negated = sum(role in _NEGATIONS or (role == "except" and not last) for role in leading) % 2 == 1
-        clause.take_places(at for at, role in gap.items() if role != "except" or not last)
+        follows_premise = not last and clause.mentions[0] is not mention
+        unread = {"except"} if last else {"or", "and", "rather"} if follows_premise else set()
+        clause.take_places(at for at, role in gap.items() if role not in unread)
         if last and joint == "or" and not negated:
             spreads = last.negation == "no" and not (mention.link or mention.negation)
             if groups[-1].negated or (spreads and mention.token.senses != last.token.senses):
@@ -62,7 +64,7 @@ def _negate_last(clause: Clause, groups: list[Group]) -> None:
 def is_choice(clause: Clause, groups: list[Group]) -> bool:
     joints = {group.joint for group in groups[1:]}
     alike = len({kind_of_term(term) for group in groups for term in group.terms}) == 1
-    bare_list = joints == {"comma"} and alike and not clause.has("is", "shown")
+    bare_list = joints == {"comma"} and alike and not clause.has("is", "shown", "not")
     listed = "or" in joints or bare_list or (bool(joints) and clause.has("what", "options"))
     return listed and joints <= {"or", "comma", "and"} and not clause.has("either")
 
@@ -76,6 +78,7 @@ def yes_or_no(clause: Clause, topic: str, groups: list[Group]) -> Intent:
         clause.doubt(_TANGLED)
     if groups[0].negated and any(group.joint in ("and", "or") and not group.negated for group in groups):
         clause.doubt(_TANGLED)
+    groups = _with_shared_noun(groups)
     affirmed = [term for group in groups if not group.negated for term in group.terms]
     denied = [
         opposite(term) for group in groups if group.negated for term in _denied(clause, group, affirmed)
@@ -84,6 +87,16 @@ def yes_or_no(clause: Clause, topic: str, groups: list[Group]) -> Intent:
     return replace(
         clause.intent(topic, "yes/no", terms if either else _conjunction(clause, terms)), either=either
     )
+
+
+def _with_shared_noun(groups: list[Group]) -> list[Group]:
+    """Both of "an axial rather than a coronal CT" are CT."""
+    if len(groups) != 2 or groups[0].negated or len(groups[0].terms) != 1:
+        return groups
+    (first,), (second, *shared) = groups[0].terms, groups[1].terms
+    if not groups[1].negated or kind_of_term(first) != kind_of_term(second):
+        return groups
+    return [Group([first, *shared]), replace(groups[1], terms=[second])]
 
 
 def _denied(clause: Clause, group: Group, affirmed: list[Term]) -> list[Term]:
@@ -112,10 +125,12 @@ def _conjunction(clause: Clause, terms: list[Term]) -> list[Term]:
 
 def choice(clause: Clause, topic: str, groups: list[Group], tissue: str | None = None) -> Intent:
     """What the options share, as "CT" in "a contrast or a plain CT", is a premise."""
-    if any(group.negated for group in groups):
+    if any(group.negated for group in groups) or {"and", "or"} <= {group.joint for group in groups}:
         clause.doubt(_TANGLED)
     clause.take("what", "options", "kind", "main")
     options = _options(groups)
+    if len(set(options)) < len(options):
+        clause.doubt(_TANGLED)
     for at, group in enumerate(groups):
         place = group.terms.index(options[at])
         for index, term in enumerate(group.terms):

@@ -1,6 +1,7 @@
 """Each naming of a concept, with what the words around it say of it."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from radvqa.ontology.concepts import kind_of
 from radvqa.ontology.grammar.lexicon import CONCEPT_ROLES, Token
@@ -33,12 +34,27 @@ class Mention:
         return self.token.role
 
     @property
+    def is_fact(self) -> bool:
+        """Whether it can be said of a whole image."""
+        return self.role == "technique" or bool(self.token.of_kind("region", "part"))
+
+    @property
+    def is_structure(self) -> bool:
+        return bool(self.token.of_kind("structure"))
+
+    @property
     def taken_for_granted(self) -> bool:
         return self.describes_image and self.definite
 
 
 def with_ellipses_filled(tokens: list[Token]) -> list[Token]:
-    """Says the agent again in "pre or post gad" and "with contrast or without"."""
+    """Reads "a chest film" as an X-ray, and says the agent again in "with contrast or without"."""
+    tokens = [
+        replace(token, role="technique", senses=token.loose)
+        if token.role == "image" and token.loose and before.role == "anatomy"
+        else token
+        for before, token in pairwise([Token(""), *tokens])
+    ]
     agent = next((token for token in tokens if token.of_kind("contrast", "fat")), None)
     if agent is None:
         return tokens
@@ -107,11 +123,13 @@ def mentions_in(tokens: list[Token]) -> list[Mention]:
 
 
 def _names_its_fact(token: Token, tokens: list[Token]) -> bool:
-    return any(other.role == "fact" and other.value in map(kind_of, token.loose) for other in tokens)
+    return token.role != "image" and any(
+        other.role == "fact" and other.value in map(kind_of, token.loose) for other in tokens
+    )
 
 
 def _is_in_reach(tokens: list[Token], at: int) -> bool:
-    """Whether the word at a place is about the concept that follows. "Before" and "after" need a contrast agent."""
+    """Whether a word is about the concept that follows. "Before" and "after" need a contrast agent."""
     target = next(
         (token for token in tokens[at + 1 :] if token.role not in ("a", "the", "side", "shown")), None
     )

@@ -112,6 +112,7 @@ def _pieces(tokens: list[Token]) -> list[tuple[list[Token], bool]]:
     for token, following in pairwise([*tokens, Token("stop"), Token("stop")]):
         in_aside = any(earlier.role == "aside" or earlier.value == "history" for earlier in current)
         opens = following.role in _OPENERS or following.text.startswith(("how ", "why"))
+        opens = opens and not (current and current[0].role == "rather")
         if token.role == "stop" or (token.role in ("comma", "and", "but") and opens):
             pieces.append((current, token.text == "?"))
             current = []
@@ -132,9 +133,9 @@ def _tidied(tokens: list[Token], asks: bool) -> Sentence:
         tokens = tokens[1:]
     while tokens and (length := _tag_length(tokens)):
         asks = asks or tokens[-1].role != "comma"
-        tokens = tokens[:-length] if length < len(tokens) else [Token("agree")]
-        if tokens[0].role == "agree":
-            break
+        tokens = tokens[:-length]
+        if asks and _TAG_ROLES.issuperset(token.role for token in tokens):
+            return Sentence([*tokens, Token("agree")], asks)
     leads = len(tokens) > 2 and tokens[0].role in ("is", "have") and tokens[1].role == "nt"
     if leads and (tokens[2].role not in ("shown", "find", "have") or tokens[2].text == "there"):
         tokens = [tokens[0], *tokens[2:]]  # "Isn't this a CT?" expects a yes
@@ -185,8 +186,10 @@ def _as_one(first: Sentence, second: Sentence) -> Sentence | None:
     """Two sentences that ask one thing, such as "Which plane? Axial or coronal?"."""
     for head, tail in ((first, second), (second, first)):
         bare = head.has("what") and _TAG_ROLES.union(("what", "image")).issuperset(head.roles)
-        if bare and (head is first or tail.lists_options):
+        if bare and ((head is first and not tail.has(*_QUESTION_WORDS)) or tail.lists_options):
             return tail
+        if head.has("where") and tail.has("where") and _TAG_ROLES.union(["where"]).issuperset(tail.roles):
+            return head
         if head.is_open and not head.has(*_NEGATIONS - {"not"}) and tail.lists_options:
             options = [token for token in tail.tokens if token.role not in ("is", "it")]
             return Sentence([*head.tokens, Token("options"), *options], True)

@@ -19,6 +19,7 @@ _MARKS = [
         r"(?i)\bw/": "with ",
         r"(?i)\b(u/s|u\.s\.)": "ultrasound",
         r"(?i)\bi\.v\.?": "iv",
+        r"(?i)\b([ap])[-/]([ap])\b": r"\1\2",
         r"(?i)\b(vs|dr|mrs|ms)\.": r"\1",
         r"(?i)\bno\.(?= of)": "number",
         r"(?i)\bt2 ?\*": "t2 star ",
@@ -69,7 +70,7 @@ def stem(word: str) -> str:
 
 
 def one_slip_from(word: str) -> Iterator[str]:
-    """With a letter dropped, added, changed or swapped. Not the first, as "a-" turns a word's meaning round."""
+    """With a letter dropped, added, changed or swapped. Not the first: "a-" reverses a meaning."""
     for at in range(1, len(word) + 1):
         head, tail = word[:at], word[at:]
         yield head + tail[1:]

@@ -1,9 +1,11 @@
 """Questions about anatomy: what is in view, where it is, and what is at a point."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from radvqa.ontology.concepts import CONCEPTS
 from radvqa.ontology.grammar.clause import Clause, opposite
+from radvqa.ontology.grammar.lexicon import Token
 from radvqa.ontology.grammar.logic import Group, choice, groups_of, is_choice, yes_or_no
 from radvqa.ontology.grammar.mentions import Mention
 from radvqa.ontology.intent import OUT_OF_SCOPE, Intent, Term
@@ -20,22 +22,46 @@ def asks_identity(clause: Clause) -> bool:
     """Whether it asks what something is, and not whether it can be seen."""
     if clause.has("marked") or clause.fits("(this|the|what) class .*anatomy "):
         return not (clause.fits("what class .*shown ") and not clause.has("marked"))
-    if clause.has("shown", "have", "find") or clause.fits("what .*in "):
+    if clause.has("shown", "have", "find", "absent") or clause.fits("what .*in "):
         return False
     located = clause.fits("anatomy .*(in|it) ") or any(token.text == "any" for token in clause.tokens)
     return clause.fits(_IS_THIS) or not located
 
 
+def asks_what_is_at(clause: Clause) -> bool:
+    of_a_spot = {*clause.values("fact")} <= {"part", "region"} and not clause.has("main", "body", "scanned")
+    spot_noun = clause.has("class") or clause.fits("this fact |fact of (the )?anatomy ")
+    return clause.has("marked") or (clause.pointed and of_a_spot and spot_noun)
+
+
+def without_looks(tokens: list[Token]) -> list[Token]:
+    """With a point, "bright" adds nothing to "What is this bright structure?"."""
+    if [token.role for token in tokens[:3]] not in (["what", "is", "this"], ["what", "is", "the"]):
+        return tokens
+    looks = list(takewhile(lambda token: token.value == "appearance" or token.role == "enlarged", tokens[3:]))
+    rest = tokens[3 + len(looks) :]
+    return [*tokens[:3], *rest] if rest and rest[0].role in ("class", "fact") else tokens
+
+
+def _needs_point(clause: Clause) -> None:
+    if clause.has("marked") and not clause.pointed:
+        clause.doubt("the model does not read arrows or labels: give the point with the question")
+    clause.take("marked")
+
+
 def read_identity(clause: Clause) -> Intent:
     things = clause.named("anatomy")
+    if clause.fits("anatomy (is )?a class "):
+        return clause.free("knowledge")  # "Is the liver an organ?"
+    _needs_point(clause)
     if clause.fits("side or (the )?side anatomy ") and len(things) == 1:
-        clause.take("side", "or", "marked", "class")
+        clause.take("side", "or", "class")
         term = clause.term(things[0], things[0].token.of_kind("structure"))
         sides = [replace(term, side=side) for side in ("left", "right")]
         return clause.intent("at", "choice", sides) if term.concepts else clause.free("position")
-    if any(not mention.token.of_kind("structure") for mention in things):
+    if any(not mention.is_structure for mention in things):
         return clause.free("anatomy")
-    clause.take("marked", "class", "find")
+    clause.take("class", "find")
     groups = _groups(clause, things)
     if groups is None or any(group.joint == "and" and not group.negated for group in groups):
         return clause.free("anatomy")
@@ -88,13 +114,16 @@ def read_open_structure(clause: Clause) -> Intent:
     """Of "What is this?", "Which bone is marked?" and "Which organs are in view?"."""
     nouns = list(clause.left_over("class").values())
     several = clause.has("list") or any(noun.plural for noun in nouns)
-    if clause.tokens[-1].text in ("do", "for") or any(not mention.definite for mention in clause.mentions):
-        return clause.free("knowledge")  # "What does this organ do?", "What is a head CT?"
+    if any(m.is_fact and not (m.definite or m.link) for m in clause.mentions):
+        return clause.free("knowledge")  # "What is a head CT?"
     if len(nouns) > 1 or (several and clause.has("marked")):
         return clause.free("anatomy")
-    clause.take("what", "class", "marked", "list", "find", "describe", "main")
-    if clause.has("marked") or (nouns and not several and (clause.pointed or not clause.has("shown"))):
+    clause.take("what", "class", "list", "find", "describe", "main")
+    if not several and (asks_what_is_at(clause) or (nouns and not clause.has("shown"))):
+        _needs_point(clause)
         clause.take("fact")
+        for whole in clause.named("anatomy"):
+            clause.take_places(whole.covers if whole.link == "of" else [])
         return clause.intent("at", "open", tissue=_tissue(clause))
     if nouns or (clause.has("list") and not clause.has("describe")):
         return clause.intent("list", "open", tissue=_tissue(clause))
