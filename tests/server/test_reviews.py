@@ -4,6 +4,7 @@ import sqlite3
 import zipfile
 from contextlib import closing
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pydicom
@@ -12,7 +13,8 @@ from PIL import Image, ImageDraw
 
 from radvqa.errors import DataError
 from radvqa.exports import FORMATS, export, read_review_sheet
-from radvqa.pairs import read_pairs, write_pairs
+from radvqa.pairs import Status, read_pairs, write_pairs
+from radvqa.results import Pair
 from radvqa.samples import samples
 from radvqa.server import reviews
 from radvqa.server.database import Database
@@ -261,3 +263,19 @@ def test_a_name_is_blacked_out_until_a_reviewer_removes_its_box(
     assert brightest_shared(client) == [90, 90]
     decide_image(client, route, text_boxes=[])
     assert brightest_shared(client) == [255, 255]
+
+
+def test_a_card_shows_the_wrong_options_that_the_quiz_offers(client, records, open_pairs):
+    diagnoses = ("lung cancer", "pneumonia", "sarcoidosis", "tuberculosis", "emphysema", "asbestosis")
+    asked = Pair("What is the diagnosis?", "abnormality")
+    route = open_pairs(
+        [
+            records(grey, asked)[0].reviewed(Status.ACCEPTED, answer=text)
+            for grey, text in enumerate(diagnoses)
+        ]
+    )
+    quiz = ElementTree.fromstring(client.get(f"{route}/export/moodle").content)
+    questions = quiz.iterfind("question[questiontext]")
+    offered = [[option.text for option in one.iterfind("answer[@fraction='0']/text")] for one in questions]
+    assert [client.get(f"{route}/pairs/{pair}").json()["wrong_options"] for pair in range(1, 7)] == offered
+    assert len(offered[0]) == 3
