@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ from pydicom import Dataset, uid
 
 from radvqa.batch.labelling import describe
 from radvqa.images import Header, Scan, read_image
-from radvqa.results import Answer, Labels
+from radvqa.results import Answer, Cause, Labels
 
 AXIAL, CORONAL = [1, 0, 0, 0, 1, 0], [1, 0, 0, 0, 0, -1]
 
@@ -62,6 +63,11 @@ def test_body_parts(stated, parts, expected):
 )
 def test_a_model_without_parts_checks_regions(stated, region, expected):
     assert disputed({"BodyPartExamined": stated}, seen(region=region)) == expected
+
+
+def test_slices_of_air_hide_no_wrong_body_part():
+    air = replace(seen(), modality=Answer(None, "CT", 0.5, cause=Cause.NOT_RADIOLOGY))
+    assert disputed({"BodyPartExamined": "KNEE"}, seen(part="brain"), air, air) == "region"
 
 
 MR, DX, AGENT = {"Modality": "MR"}, {"Modality": "DX"}, {"ContrastBolusAgent": "Omnipaque"}

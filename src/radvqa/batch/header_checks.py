@@ -7,7 +7,7 @@ from radvqa.batch.coverage import SEPARATOR
 from radvqa.batch.job import Cells
 from radvqa.images import Scan
 from radvqa.ontology.concepts import CONCEPTS, descendants, implied, lineage
-from radvqa.results import Answer, Labels
+from radvqa.results import Answer, Cause, Labels
 
 HEADER_FACTS = ("modality", "plane", "region", "part", "contrast", "weighting")
 BODY_FACTS = ("region", "part")
@@ -112,7 +112,8 @@ def _check_body_part(
     """A header names the examination, so it is wrong only if most slices are sure and none of them fits."""
     allowed = stated["part"] or [part for region in stated["region"] for part in _parts_of(region)]
     sure = [found for found in map(_body_part, slices) if found]
-    if not allowed or 2 * len(sure) < len(slices):
+    blank = sum(each.modality.cause == Cause.NOT_RADIOLOGY for each in slices)
+    if not allowed or not sure or 2 * len(sure) < len(slices) - blank:
         return False, {}
     seen = {part for concept, _ in sure for part in _parts_of(concept)}
     if "part:whole-body" in {*seen, *allowed} or any(_fits(a, b) for a in seen for b in allowed):
