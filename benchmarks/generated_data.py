@@ -24,12 +24,14 @@ import radvqa
 from radvqa.datasets import Dataset, Example, open_dataset
 from radvqa.metrics.captions import tokenize
 from radvqa.metrics.challenge import is_correct
+from radvqa.ontology.concepts import CONCEPTS
+from radvqa.ontology.grammar.templates import expand
+from radvqa.ontology.writing import templates
 from radvqa.papers.vqa import training as vqa
 from radvqa.papers.word_vectors import VectorSource, WordVectors
+from radvqa.sources.questioned import source_of
 from radvqa.training.default.recipe import train_default
-from radvqa.training.default.settings import Settings
-from radvqa.ontology.concepts import CONCEPTS
-from radvqa.ontology.writing import templates
+from radvqa.training.default.settings import AnswerSettings, EncoderSettings
 
 SEEDS = (0, 1, 2)
 ARMS = ("a tenth of the labels", "the same, repeated to as many rows", "the same, with generated pairs")
@@ -50,7 +52,8 @@ def prepare(args, dataset):
     from radvqa.papers.encoders import DENSENET, ImageEncoder
 
     texts = [text for row in dataset.splits["train"] for text in (row.question, row.answers[0])]
-    texts += [entry.sentence.text for entry in read_grammar()]
+    texts += [text for template in templates().values() for text in expand(template.wordings)]
+    texts += [concept.text for concept in CONCEPTS.values()]
     vectors, words = VectorSource().load(texts), sorted({word for text in texts for word in tokenize(text)})
     features = ImageEncoder.from_hub(DENSENET).features_of(row.image for row in dataset.examples("all"))
     prepared = (
@@ -62,28 +65,23 @@ def prepare(args, dataset):
 
 
 def pairs_of(teacher, image):
-    """The answered pairs, in the dataset's words."""
+    """A pair for each category that the dataset shares with the generator, in the dataset's words."""
     model, scan = load(teacher, threads=1), radvqa.read_image(image)
-    pairs = [
-        pair for pair in model.generate(scan, seed=zlib.crc32(image.stem.encode())) if not pair.needs_person
-    ]
+    seed = zlib.crc32(image.stem.encode())
+    pairs = [pair for category in CATEGORIES[:3] for pair in model.generate(scan, 1, category, seed)]
     return [
-        (pair.question, model.ask(scan, pair.question, style=model.styles[0]).guess.lower()) for pair in pairs
+        (pair.question, model.ask(scan, pair.question, style=model.styles[0]).guess.lower())
+        for pair in pairs
+        if not pair.needs_person
     ]
 
 
 def teach(args, dataset):
     (labelled, rest), (validation, _) = tenth(dataset.splits["train"]), tenth(dataset.splits["validation"])
-    settings = Settings(
-        teachers=(),
-        batch_size=32,
-        question_epochs=2,
-        image_model=args.image_model,
-        text_model=args.text_model,
-    )
+    settings = EncoderSettings(image_model=args.image_model), AnswerSettings(text_model=args.text_model)
     teacher = args.work / "teacher"
     few = Dataset(dataset.name, {"train": labelled, "validation": validation})
-    train_default([few], teacher, settings, args.device)
+    train_default([source_of(few)], teacher, *settings, device=args.device)
     images = sorted({example.image for example in rest})
     with multiprocessing.get_context("spawn").Pool(args.workers) as pool:
         pairs = pool.map(partial(pairs_of, teacher), images, chunksize=16)
@@ -136,8 +134,8 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--image-model", default=Settings.image_model)
-    parser.add_argument("--text-model", default=Settings.text_model)
+    parser.add_argument("--image-model", default=EncoderSettings.image_model)
+    parser.add_argument("--text-model", default=AnswerSettings.text_model)
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
     stages[args.stage](args, open_dataset(args.dataset, require_images=False))

@@ -22,7 +22,7 @@ class Concept:
     structure that it `enlarges`.
 
     For a quiz: what it `overlaps` can be right as well, and so can, on a projection, what is `superimposed`
-    on it. Those of one `family` are good wrong options for each other. A `basic` structure is a beginner's.
+    on it. Those of one `family` are good wrong options for each other. What is `basic`, any beginner knows.
     """
 
     id: str

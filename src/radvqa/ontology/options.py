@@ -30,7 +30,7 @@ def _related(one: str, other: str, relation: str) -> bool:
 def kinship(one: str, other: str) -> int:
     """Higher for values that are more alike, so that the one is a better wrong option for the other."""
     ours, theirs = ({CONCEPTS[concept].family, *lineage(concept)} - {None} for concept in (one, other))
-    return len(ours & theirs)
+    return 2 * len(ours & theirs) + (one in CONCEPTS[other].borders and other in CONCEPTS[one].borders)
 
 
 def wrong_values(answer: str) -> list[Concept]:

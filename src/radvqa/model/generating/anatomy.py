@@ -16,14 +16,16 @@ _SIDES = {"left": ("right", "midline"), "right": ("left", "midline")}
 
 
 def propose_anatomy(context: Context, seen: Sequence[Sighting], level: str | None) -> Iterator[Proposal]:
+    missing = _absent(context, seen)
     for found in seen:
         concept, fit = found.concept, found.chance**4 * level_fit(found.concept, level)
-        yield Proposal("in-view", concept.id, (concept.id,), fit, says="yes")
+        # Where nothing can be denied, as on most films, yes would always be the answer.
+        yield Proposal("in-view", concept.id, (concept.id,), fit * (0.7 if missing else 0.2), says="yes")
         yield Proposal("structure-place", concept.id, (concept.id,), fit)
         yield Proposal("appearance", f"{concept.id} looks", (concept.id,), for_person=True)
         if concept.side in _SIDES:
             yield Proposal("structure-side", concept.id, (concept.id,), fit, _SIDES[concept.side])
-    for absent in _absent(context, seen):
+    for absent in missing:
         company = sorted(seen, key=lambda found: (-_likeness(found.concept, absent), -found.chance))
         present = company[:DISTRACTORS]
         # One that fits in with the others cannot be picked without looking.
@@ -62,6 +64,7 @@ def _for_a_person(context: Context) -> Iterator[Proposal]:
     """A slice can miss any structure of its part, so none is taken for granted."""
     beliefs = context.beliefs
     sectional = beliefs.of_any(SECTIONS) >= LIKELY
+    yield Proposal("structures", "structures", for_person=True)
     for concept in of_kind("structure"):
         # A model that lacks a part has its region. An arm or a leg is too long for that to help.
         home = lineage(concept.applies_to[0])[:2] if concept.applies_to else ()

@@ -10,7 +10,7 @@ from radvqa.results import Pair
 TECHNIQUE = ("modality", "plane")
 _SPREAD = 0.25  # of the noise on a log scale, which lets the seed vary the set
 # What a question's worth is multiplied by.
-_EACH_OF_ITS_KIND, _UNANSWERED, _GIVEN_AWAY, _UNEVEN = 0.55, 0.02, 0.005, 0.2
+_EACH_SPOTTER, _EACH_OF_ITS_KIND, _UNANSWERED, _GIVEN_AWAY, _OUT_OF_TURN = 0.6, 0.3, 0.02, 0.005, 0.2
 
 
 def choose(
@@ -30,24 +30,20 @@ def choose(
         if value > 0
     }
     chosen: dict[Proposal, Pair] = {}
+    due = "no" if rng and rng.random() < 0.5 else "yes"
     while worth and len(chosen) < n:
-        best = max(worth, key=lambda each: worth[each] * _evenness(each, chosen))
+        best = max(worth, key=lambda each: worth[each] * (1 if each.says in (None, due) else _OUT_OF_TURN))
         del worth[best]
         on_technique = sum(each.template.category in TECHNIQUE for each in (*chosen, best))
         if on_technique > most_on_technique or not (pair := pair_for(best, [*chosen.values()])):
             continue
         chosen[best] = pair
+        due = {"yes": "no", "no": "yes", None: due}[best.says]
         for each in worth:
-            worth[each] *= _EACH_OF_ITS_KIND if each.name == best.name else 1
+            if each.name == best.name:
+                worth[each] *= _EACH_SPOTTER if each.mark else _EACH_OF_ITS_KIND
             worth[each] *= _GIVEN_AWAY if _give_each_other_away(each, best) else 1
     return [*chosen.values()]
-
-
-def _evenness(proposal: Proposal, chosen: Iterable[Proposal]) -> float:
-    if proposal.says is None:
-        return 1
-    lead = sum(1 if each.says == proposal.says else -1 for each in chosen if each.says)
-    return _UNEVEN if lead > 0 else 1
 
 
 def _give_each_other_away(one: Proposal, other: Proposal) -> bool:

@@ -22,27 +22,28 @@ _ASKED_OF = {
     "region": (),
     "organ": (),
 }
-_ANY_PLACE = 0.4  # "brain or knee?" teaches little
+_OBVIOUS = 0.35  # that a picture is of the chest teaches little
 
 
-def propose_facts(context: Context) -> Iterator[Proposal]:
+def propose_facts(context: Context, level: str | None) -> Iterator[Proposal]:
     for kind, images in _ASKED_OF.items():
         draft = label(kind, context.beliefs)
         if draft.objection or draft.confidence < _SURE or not context.passes(draft.claims):
+            if kind == "region":
+                yield Proposal("part", "place", fit=_OBVIOUS, for_person=True)
             continue
         [value] = draft.statement[0].concepts
         if CONCEPTS[value].name != "other" and (not images or context.beliefs.of_any(images) >= LIKELY):
-            yield from _in_each_form(kind, value, context)
+            yield from _in_each_form(kind, value, context, level)
 
 
-def _in_each_form(kind: str, value: str, context: Context) -> Iterator[Proposal]:
+def _in_each_form(kind: str, value: str, context: Context, level: str | None) -> Iterator[Proposal]:
     beliefs = context.beliefs
     wrong = [other.id for other in wrong_values(value) if beliefs.of(other.id) < _SURELY_WRONG]
     # What the model finds least unlikely tends to look most like the answer.
     wrong = sorted(wrong, key=lambda other: (-kinship(other, value), -beliefs.of(other)))[:DISTRACTORS]
     subject = "place" if kind in ("part", "region") else kind
-    near = any(kinship(other, value) for other in wrong[1:])
-    fit = _ANY_PLACE if kind == "part" and not near else 1.0
+    fit = _OBVIOUS if CONCEPTS[value].basic and level != "basic" else 1.0
     name = "view" if kind == "plane" and beliefs.of_any((*SECTIONS, "modality:ultrasound")) < 0.5 else kind
     if name in templates():
         yield Proposal(name, subject, fit=fit, distractors=tuple(CONCEPTS[other].text for other in wrong))

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,7 +10,7 @@ from radvqa.errors import QuestionError
 from radvqa.images import Scan
 from radvqa.model.answerers.structures import sure_structures
 from radvqa.model.context import Context
-from radvqa.model.draft import cannot_tell
+from radvqa.model.draft import Draft, cannot_tell
 from radvqa.model.generating.anatomy import propose_anatomy
 from radvqa.model.generating.choosing import choose
 from radvqa.model.generating.facts import propose_facts
@@ -26,7 +25,8 @@ from radvqa.results import CATEGORIES, Pair
 
 MAX_QUESTIONS = 50
 _TECHNIQUE_ONE_IN = 5
-_FOR_A_PERSON = cannot_tell("the model's answers to this question have not been shown to be reliable")
+# The free-form head is not asked: its thresholds were fitted on the datasets' questions, not on ours.
+_FOR_A_PERSON = Draft("unknown", 0.0, ()).answer(cannot_tell("this question is left to a person"))
 
 
 class Generator:
@@ -74,14 +74,11 @@ class Generator:
             return None
         # Spotters differ by their marks, so they may repeat a wording once all are used.
         text = wordings[0] if plain else str(rng.choice(fresh or wordings))
+        if proposal.for_person:
+            return Pair(text, template.category, _FOR_A_PERSON, template.form)
         answer = self._pipeline.answer(parse(text, proposal.mark), context)
-        if proposal.for_person and answer.text is not None:
-            # The free-form head's thresholds were fitted on the datasets' questions, not on ours.
-            answer = replace(answer, text=None, points=(), cause=_FOR_A_PERSON[0], reason=_FOR_A_PERSON[1])
-        if answer.text is None and not proposal.for_person:
-            return None
         options = tuple(CONCEPTS[concept].text for concept in concepts) if template.form == "choice" else ()
-        if options and answer.text not in options:
+        if answer.text is None or (options and answer.text not in options):
             return None
         distractors = tuple(wrong for wrong in proposal.distractors if wrong != answer.text)
         return Pair(text, template.category, answer, template.form, options, distractors, proposal.mark)
@@ -89,7 +86,7 @@ class Generator:
 
 def _proposals(context: Context, level: str | None) -> Iterator[Proposal]:
     seen = sure_structures(context)
-    yield from propose_facts(context)
+    yield from propose_facts(context, level)
     yield from propose_spotters(context, seen, level)
     yield from propose_anatomy(context, seen, level)
     yield from propose_findings(context)

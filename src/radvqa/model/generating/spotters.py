@@ -13,6 +13,9 @@ from radvqa.ontology.options import overlap
 from radvqa.results import Point
 
 _OFF_LEVEL = 0.3
+# Marks go wrong at a structure's edge, and on one that is spread thin, as ribs are. Set on validation images.
+_AROUND, _LEAST_AROUND = ((0.03, 0), (-0.03, 0), (0, 0.03), (0, -0.03)), 0.4
+_LEAST_MASS, _FULL_MASS = 0.2, 0.6
 _SURELY_ELSEWHERE = 0.03  # the most that the model may give to a wrong option at the mark
 _CLEAR_OF = 0.1  # on a projection, what lies nearer than this may be superimposed
 # Added to an option's distance from the mark, in widths of the picture.
@@ -22,30 +25,34 @@ _OTHER_TISSUE, _UNSEEN, _UNUSUAL = 0.2, 0.45, 1.0
 def propose_spotters(context: Context, seen: Sequence[Sighting], level: str | None) -> Iterator[Proposal]:
     for found in seen:
         if marked := _mark(found, context):
-            mark, confidence = marked
+            clarity, mark = marked
             distractors = _neighbours(found.concept, mark, context, seen)
-            fit = confidence**4 * level_fit(found.concept, level) * (1 + len(distractors)) / (1 + DISTRACTORS)
+            fit = clarity * level_fit(found.concept, level) * (1 + len(distractors)) / (1 + DISTRACTORS)
             yield Proposal("spotter", found.concept.id, fit=fit, distractors=distractors, mark=mark)
 
 
-def level_fit(structure: Concept, level: str | None) -> float:
+def level_fit(concept: Concept, level: str | None) -> float:
     """Without a level, what everybody knows comes a little later."""
     if level is None:
-        return 0.7 if structure.basic else 1.0
-    return 1.0 if structure.basic == (level == "basic") else _OFF_LEVEL
+        return 0.7 if concept.basic else 1.0
+    return 1.0 if concept.basic == (level == "basic") else _OFF_LEVEL
 
 
-def _mark(found: Sighting, context: Context) -> tuple[Point, float] | None:
-    """Only where the model is sure both ways: of the place for the name, and of the name for the place."""
+def _mark(found: Sighting, context: Context) -> tuple[float, Point] | None:
+    """The clearest point, with a score up to 1.
+
+    The model must be sure both ways: of the place for the name, and of the name for the place.
+    """
     if not context.passes([found.located]):
         return None
-    named = [(point, name_at(point, context)) for point in found.points]
-    sure = [
-        (point, draft.confidence)
-        for point, draft in named
-        if draft.guess == found.concept.text and context.passes(draft.claims)
-    ]
-    return max(sure, key=lambda each: each[1], default=None)
+    maps, name, marks = context.maps["structure"], found.concept.id, []
+    for peak in maps.peaks(name):
+        draft, (x, y) = name_at(peak.point, context), peak.point
+        if draft.guess == found.concept.text and context.passes(draft.claims) and peak.mass >= _LEAST_MASS:
+            around = min(maps.chance_at(name, (x + dx, y + dy)) for dx, dy in _AROUND)
+            if around >= _LEAST_AROUND:
+                marks.append((draft.confidence**2 * around * min(1, peak.mass / _FULL_MASS), peak.point))
+    return max(marks, default=None)
 
 
 def _neighbours(answer: Concept, mark: Point, context: Context, seen: Sequence[Sighting]) -> tuple[str, ...]:

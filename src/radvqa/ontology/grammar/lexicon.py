@@ -136,7 +136,7 @@ def _with_shared_ending(stems: list[str], start: int, stop: int) -> Token | None
             at += 1
         later, end = _longest(stems, at)
         whole = _lexicon().tokens.get((*stems[start:stop], stems[end - 1]))
-        if end - at > 1 and whole and whole.senses and whole.role == later.role:
+        if end - at > 1 and whole and whole.of_kind(*map(kind_of, later.senses)):
             return whole
         at = end
     return None
