@@ -109,3 +109,13 @@ def test_no_questions_of_the_models_leaves_the_teachers_own(site, capsys):
     Path("known.csv").write_text("file,diagnosis\na001.png,cyst\n")
     assert generate(site, "-n", "0", "--known", "known.csv", "--out", "pairs.jsonl") == 0
     assert [(r.answer, r.image.part) for r in read_pairs("pairs.jsonl")] == [("cyst", "chest")]
+
+
+def test_the_level_reaches_the_model_and_a_mark_reaches_every_output(site, capsys):
+    site.picture("a.png")
+    options = "-n", "1", "--category", "anatomy", "--level", "Advanced"
+    assert generate(site, *options) == 0
+    assert "? (at 0.80,0.60)" in capsys.readouterr().out
+    assert generate(site, *options, "--out", "out.csv") == 0
+    row = site.rows()["a.png"]
+    assert (row["question"].split()[0], row["mark_x"], row["mark_y"]) == ("advanced", "0.8", "0.6")

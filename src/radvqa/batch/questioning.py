@@ -15,6 +15,8 @@ COLUMNS: dict[str, type] = {
     **dict.fromkeys(("file", "question", "answer", "status", "category", "form", "guess"), str),
     "confidence": float,
     "error": str,
+    **dict.fromkeys(("mark_x", "mark_y"), float),
+    **dict.fromkeys(("history", "explanation"), str),
 }
 
 
@@ -25,6 +27,7 @@ class GenerateJob(Job):
     n: int = 5
     category: str | None = None
     seed: int = 0
+    level: str | None = None
 
     def judge(self, worker: WorkerContext, unit: Unit) -> Cells:
         scan = worker.read(unit.middle)
@@ -33,7 +36,7 @@ class GenerateJob(Job):
         image = replace(image, may_identify=image.may_identify or unit.may_identify)
         # One seed for all would draw the same questions throughout a folder.
         seed = int(hashlib.sha256(f"{self.seed} {image.key}".encode()).hexdigest()[:7], 16)
-        pairs = worker.model.generate(scan, n=self.n, category=self.category, seed=seed) if self.n else []
+        pairs = worker.model.generate(scan, self.n, self.category, seed, level=self.level) if self.n else []
         model = self.fingerprint.split()[0]
         return {
             "image": image.to_dict(),
@@ -65,7 +68,9 @@ def pair_rows(journal: Journal, known: Known | None) -> Iterator[Cells]:
         if result.error:
             yield {"file": result.shown, "error": result.error}
         for record in records_of(result, known):
-            row = {name: getattr(record, name) for name in ("question", "answer", "category", "form")}
+            names = ("question", "answer", "category", "form", "history", "explanation")
+            row = {name: getattr(record, name) for name in names}
+            row["mark_x"], row["mark_y"] = record.mark or (None, None)
             if said := record.model_answer:
                 row |= {"guess": said.guess, "confidence": round(said.confidence, 4)}
             yield {"file": result.shown, "status": record.status.value, **row}

@@ -13,7 +13,7 @@ from radvqa.cli.batch_options import add_batch_options, conclude, printable, run
 from radvqa.errors import DataError
 from radvqa.known import Known, read_known
 from radvqa.pairs import PairRecord
-from radvqa.results import CATEGORIES, percent
+from radvqa.results import CATEGORIES, LEVELS, percent
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="questions for each image (default: 5); 0 for only those of --known",
     )
     parser.add_argument("--category", type=str.lower, choices=CATEGORIES, help="ask only about this")
+    parser.add_argument("--level", type=str.lower, choices=LEVELS, help="prefer easier or harder questions")
     parser.add_argument("--seed", type=int, default=0, help="another seed gives other questions (default: 0)")
     parser.add_argument("--known", type=Path, metavar="TABLE", help="your own table of files and diagnoses")
     add_batch_options(parser)
@@ -38,7 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     write = args.out and writer_for(args.out)
     outputs = [args.out] if args.out else []
-    with running(args, GenerateJob, outputs, n=args.n, category=args.category, seed=args.seed) as batch:
+    options = {name: getattr(args, name) for name in ("n", "category", "seed", "level")}
+    with running(args, GenerateJob, outputs, **options) as batch:
         journal = batch.journal
         known = _known(args, batch)
         # A finding may show in the slice that the table names, and not in the middle one of its series.
@@ -85,7 +87,8 @@ def _print_pairs(journal: Journal, known: Known | None) -> None:
         if records := records_of(result, known):
             print(printable(result.shown))
             for record in records:
-                print(f"  {printable(record.question)}\n      {printable(_answer(record))}")
+                mark = " (at {:.2f},{:.2f})".format(*record.mark) if record.mark else ""
+                print(f"  {printable(record.question)}{mark}\n      {printable(_answer(record))}")
 
 
 def _answer(record: PairRecord) -> str:

@@ -9,6 +9,7 @@ import os
 import signal
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -62,8 +63,12 @@ class FakeAsker(VqaModel):
         with (Path(os.environ["FAKE_FOLDER"]) / "started").open("a") as log:
             log.write(f"{os.getpid()}\n")
 
-    def generate(self, image, n=5, category=None, seed=0):
-        return [Pair(f"Question {i} of seed {seed}?", category or "other") for i in range(n)]
+    def generate(self, image, n=5, category=None, seed=0, level=None):
+        mark = (0.8, 0.6) if category == "anatomy" else None
+        return [
+            Pair(f"{level or 'Question'} {i} of seed {seed}?", category or "other", mark=mark)
+            for i in range(n)
+        ]
 
 
 class FakeModel(FakeAsker):
@@ -92,7 +97,7 @@ class FakeModel(FakeAsker):
             structures=() if cause else tuple(map(answer, structures)),
         )
 
-    def generate(self, image, n=5, category=None, seed=0):
+    def generate(self, image, n=5, category=None, seed=0, level=None):
         answers = [Answer("CT", "CT", 0.9), Answer(None, "no", 0.4, reason="not sure", cause=Cause.UNSURE)]
-        asked = super().generate(image, n, category, seed)
-        return [Pair(pair.question, pair.category, answers[i % 2]) for i, pair in enumerate(asked)]
+        asked = super().generate(image, n, category, seed, level)
+        return [replace(pair, answer=answers[i % 2]) for i, pair in enumerate(asked)]
