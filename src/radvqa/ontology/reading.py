@@ -26,7 +26,7 @@ def read_question(text: str, *, pointed: bool = False) -> Intent:
         return Intent(OUT_OF_SCOPE, clause.free("knowledge").form)
     intent, stated = _read(clause), _stated(context)
     unclear = utterance.trouble or intent.unclear or stated.unclear
-    if clause.fits("(what|where) .*(what|where) ") and intent.topic not in FREE_TOPICS:
+    if clause.fits("(what|where) .*(and|this|it) (what|where) ") and intent.topic not in FREE_TOPICS:
         unclear = TWO_QUESTIONS
     if utterance.denied and intent.form != "yes/no":
         unclear = unclear or "it is not clear what is being denied: ask it the plain way round"
@@ -92,6 +92,8 @@ def _read_open(clause: Clause) -> Intent:
         return intent
     if clause.has("where", "how"):
         return clause.free("position" if clause.has("where") else "appearance")
+    if intent := structures.read_parts_in_view(clause):
+        return intent
     if clause.named("anatomy") or clause.left_over("fact"):
         return clause.free("appearance" if clause.has("describe") else "anatomy")
     if clause.has("unknown") and not clause.has("describe"):
@@ -106,7 +108,7 @@ def _read_closed(clause: Clause) -> Intent:
     of_subject = clause.has("main") or (facts.fact_named(clause) and not clause.fits("in this fact "))
     if not things or (of_subject and not clause.has("marked")):
         return facts.read_closed_fact(clause)
-    if clause.fits("technique (shown )?in (the )?(side )?anatomy (?!image|technique)"):
+    if clause.fits("technique (shown )?in (the |patient )*(side )?anatomy (?!image|technique)"):
         return clause.free("appearance")  # "Is there contrast in the bowel?"
     if clause.fits("unknown (shown )?(in|of) (the )?(side )?anatomy |anatomy (is )?unknown $"):
         return clause.free("diagnosis")  # "Is there pus in the brain?", "Is the liver cirrhotic?"
@@ -115,12 +117,15 @@ def _read_closed(clause: Clause) -> Intent:
         return facts.read_closed_fact(clause)
     if structures.asks_identity(clause) and not any(mention.describes_image for mention in inner):
         at_point = clause.has("marked", "class") or (clause.pointed and all(m.is_structure for m in things))
-        if at_point or (inner and not clause.has("scanned")):
+        imaged = clause.has("scanned") and all(mention.is_structure for mention in things)
+        if at_point or (inner and not imaged):
             return structures.read_identity(clause)
-        if not inner:
+        if not inner and not imaged:
             return facts.read_closed_fact(clause)
     if not inner and clause.has("or") and clause.fits("(what|shown) .*anatomy (or|comma) "):
         return facts.read_closed_fact(clause)  # "Does this show the chest or the abdomen?"
+    if clause.has("or") and clause.fits("(this|it) a image of (the |a )?anatomy (or|comma) "):
+        return structures.read_identity(clause)
     return structures.read_in_view(clause)
 
 

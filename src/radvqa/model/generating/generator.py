@@ -42,7 +42,7 @@ class Generator:
     def pairs_for(
         self, context: Context, n: int, category: str | None, seed: int, level: str | None
     ) -> list[Pair]:
-        """One question with seed 0 is the worthiest, in its plainest wording. Any other request is sampled."""
+        """One question with seed 0 is the worthiest, in its plainest wording. Any others are sampled."""
         if not context.is_radiology:
             return []
         # The pixels join the seed, or one seed would put the same questions to a whole folder.

@@ -23,7 +23,9 @@ def fact_named(clause: Clause) -> str | None:
         asked.append("organ")
     joined = clause.fits("((fact|class) comma|(fact|class|image) and) (what )?(the )?(fact|class) ")
     differ = len({*asked} - {"modality"}) > 1 and not {*asked} <= {*_PLACES, "organ"}
-    if differ or (joined and not clause.named("anatomy")):
+    if (differ and not clause.named("anatomy") and not clause.fits("^is ")) or (
+        joined and not clause.named("anatomy")
+    ):
         clause.doubt(TWO_QUESTIONS)
     return min(asked or nouns.values(), key=lambda fact: fact == "modality", default=None)
 
@@ -31,7 +33,11 @@ def fact_named(clause: Clause) -> str | None:
 def only_names_image(clause: Clause) -> bool:
     """Whether no concept is asked, as in "Name the MR sequence" and "Type of contrast?"."""
     fact = fact_named(clause) if clause.has("fact") else None
-    if clause.has("or") or any(mention.token.of_kind(fact or "") for mention in clause.mentions):
+    if (
+        clause.has("or")
+        or clause.fits("^is ")
+        or any(mention.token.of_kind(fact or "") for mention in clause.mentions)
+    ):
         return False
     terse = not clause.has("is", "whether") and clause.fits("(kind technique|technique (fact|kind)|fact of) ")
     return (terse or fact is not None) and all(
@@ -184,7 +190,7 @@ def _implied_fact(clause: Clause) -> str | None:
         return "part"
     for at, token in clause.left_over("image").items():
         beside = [other.role for other in clause.tokens[max(at - 1, 0) : at + 2]]
-        named = token.value and (at == 0 or clause.tokens[at - 1].role != "this")
+        named = token.value and not clause.has("where") and (at == 0 or clause.tokens[at - 1].role != "this")
         if beside[0] in ("what", "kind") or "kind" in beside[1:] or named:
             return token.value or "modality"
     if clause.fits("how .*(taken|scanned|have) ") or clause.fits("what .*taken (with|by|in) $"):
@@ -192,7 +198,9 @@ def _implied_fact(clause: Clause) -> str | None:
     if clause.has("where"):
         return (
             "region"
-            if clause.has("body", "shown", "scanned", "patient") or clause.fits("where is $")
+            if clause.has("body", "shown", "scanned", "patient")
+            or clause.fits("where (is $|of this )")
+            or "plane" in clause.values("image")
             else None
         )
     return "part" if clause.has("scanned") or clause.fits("(image|technique) of (what )?$") else None

@@ -27,6 +27,7 @@ def with_states_as_findings(tokens: list[Token]) -> list[Token]:
                 Token("finding", "normal", token.text, frozenset({ABNORMALITY})),
             ]
         elif token.role == "enlarged" and enlargements and alone:
+            read += [Token("non", text=token.text)] * (token.value == "normal")
             read.append(Token("finding", text=token.text, senses=enlargements))
         else:
             read.append(replace(token, role="free", value="size") if token.role == "enlarged" else token)
@@ -69,8 +70,14 @@ def _narrowed(clause: Clause, term: Term, finding: Mention, place: Mention) -> T
     senses = place.token.senses
     beside = frozenset(kind for kind in term.concepts if senses.intersection(CONCEPTS[kind].beside))
     found = beside if place.link == "around" else _lying_in(term.concepts, senses) | beside
+    if finding.token.text.startswith("lesion"):
+        found = frozenset(kind for kind in found if not CONCEPTS[kind].enlarges)
     negates_place = place.negation or clause.fits("(not|except) (in |of )(the |a )?(side )?anatomy ")
-    if negates_place or place.link == "by" or clause.fits("finding (is )?(the|a) (side )?anatomy "):
+    if (
+        negates_place
+        or place.link == "by"
+        or clause.fits("finding ((is|shown|in|the|this|image) )*(?<!in )(the|a) (side )?anatomy ")
+    ):
         return term
     clause.take_places(place.covers)
     clause.take(*(["around"] if place.link == "around" else []))

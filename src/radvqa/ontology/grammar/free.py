@@ -14,7 +14,10 @@ def is_out_of_scope(clause: Clause) -> bool:
         return False
     # One strange word may well be a medical one, as in "Is there an empyema?".
     strange = len(clause.values("unknown"))
-    return clause.has("aside") or strange > clause.has("is", "this", "shown", "free", "have", "a")
+    allowed = (
+        clause.has("is", "this", "free", "have", "a") + clause.has("shown") - clause.fits("what .*patient ")
+    )
+    return clause.has("aside") or strange > max(allowed, 0)
 
 
 def free_topic(clause: Clause, *, locates: bool) -> str | None:

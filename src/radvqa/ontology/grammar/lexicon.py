@@ -78,7 +78,7 @@ def _role(senses: frozenset[str]) -> str:
 @cache
 def _lexicon() -> _Lexicon:
     data = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
-    tokens = {}
+    tokens: dict[Phrase, Token] = {}
     for key, templates in data["roles"].items():
         role, _, value = key.partition(":")
         tokens |= dict.fromkeys(map(_phrase, expand(templates)), Token(role, value))

@@ -32,7 +32,7 @@ def locating_topic(clause: Clause) -> str | None:
         return "where"
     if clause.fits("^shown the (side )?anatomy ") and clause.tokens[0].text == "show":
         return "where"
-    definite = clause.fits(f"^(whether )?(is )?(the|this) (side )?{_THING} ") and not clause.has(
+    definite = clause.fits(f"^(whether )?(is )?(the|this) (patient )?(side )?{_THING} ") and not clause.has(
         "what", "shown"
     )
     placed = clause.fits(f"{_THING} .*in (the |patient )*side ") or clause.fits(
@@ -56,7 +56,8 @@ def with_subtypes_as_findings(clause: Clause) -> Clause:
 def read_location(clause: Clause, topic: str) -> Intent:
     if clause.tokens[-1].role in ("of", "by") or "organ" in clause.values("fact"):
         return clause.free("position")  # "Where does the aorta come from?"
-    for place in clause.named("anatomy")[1:]:
+    named = clause.named("anatomy")
+    for place in named if len(named) > 1 else ():
         if (
             place.link == "of"
             and place.token.of_kind("region")

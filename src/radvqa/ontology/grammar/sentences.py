@@ -136,6 +136,8 @@ def _tidied(tokens: list[Token], asks: bool) -> Sentence:
         tokens = tokens[:-length]
         if asks and _TAG_ROLES.issuperset(token.role for token in tokens):
             return Sentence([*tokens, Token("agree")], asks)
+    if any(token.text == "as" for token in tokens):
+        tokens = [token for token in tokens if token.role != "describe"]  # "Can it be described as a CT?"
     leads = len(tokens) > 2 and tokens[0].role in ("is", "have") and tokens[1].role == "nt"
     if leads and (tokens[2].role not in ("shown", "find", "have") or tokens[2].text == "there"):
         tokens = [tokens[0], *tokens[2:]]  # "Isn't this a CT?" expects a yes

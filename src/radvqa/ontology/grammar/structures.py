@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from radvqa.ontology.concepts import CONCEPTS
+from radvqa.ontology.concepts import CONCEPTS, descendants
 from radvqa.ontology.grammar.clause import Clause, opposite
 from radvqa.ontology.grammar.lexicon import Token
 from radvqa.ontology.grammar.logic import Group, choice, groups_of, is_choice, yes_or_no
@@ -108,6 +108,18 @@ def _groups(clause: Clause, things: list[Mention]) -> list[Group] | None:
 
 def has_sides(mention: Mention) -> bool:
     return any(CONCEPTS[concept].side == "paired" for concept in mention.token.of_kind("structure"))
+
+
+def read_parts_in_view(clause: Clause) -> Intent | None:
+    """Of "Which brain structures can you see?"."""
+    things = clause.named("anatomy")
+    wholes = things[0].token.of_kind("structure") if len(things) == 1 else frozenset()
+    plural = any(token.plural for token in clause.left_over("class", "fact").values())
+    if not (wholes and descendants(min(wholes)) and plural and clause.has("shown", "find", "list")):
+        return None
+    clause.take("what", "class", "list", "find")
+    clause.take_places(at for at, token in clause.left_over("fact").items() if token.value == "part")
+    return clause.intent("list", "open", [clause.term(things[0], wholes)], tissue=_tissue(clause))
 
 
 def read_open_structure(clause: Clause) -> Intent:
