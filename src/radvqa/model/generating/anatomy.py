@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from radvqa.model.answerers.sightings import Sighting
-from radvqa.model.answerers.structures import is_usual
+from radvqa.model.answerers.sightings import Sighting, absence, is_usual
 from radvqa.model.context import Context
-from radvqa.model.draft import Claim
 from radvqa.model.generating.proposal import DISTRACTORS, LIKELY, SECTIONS, Proposal
 from radvqa.model.generating.spotters import level_fit
 from radvqa.ontology.concepts import CONCEPTS, Concept, lineage, of_kind
@@ -53,9 +51,9 @@ def _absent(context: Context, seen: Sequence[Sighting]) -> list[Concept]:
         if seen
         and not concept.group
         and (sectional or (of_limb and concept.tissue == "bone"))
-        and (chance := beliefs.of(concept.id)) < _SURELY_ABSENT
+        and beliefs.of(concept.id) < _SURELY_ABSENT
         and is_usual(concept.id, context)
-        and context.passes([Claim("no structure", 1 - chance, concept.id)])
+        and context.passes([absence(concept.id, context)])
         and not any(are_both_defensible(concept.id, found.concept.id) for found in seen)
     ]
 

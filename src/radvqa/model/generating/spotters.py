@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from math import dist
 
-from radvqa.model.answerers.sightings import Sighting
-from radvqa.model.answerers.structures import is_usual, name_at
+from radvqa.model.answerers.sightings import Sighting, is_usual
+from radvqa.model.answerers.structures import name_at
 from radvqa.model.context import Context
 from radvqa.model.generating.proposal import DISTRACTORS, PROJECTIONS, Proposal
 from radvqa.ontology.concepts import CONCEPTS, Concept, of_kind
