@@ -56,8 +56,7 @@ class Generating(Body):
     seed: int = Field(0, ge=0, lt=2**32)
 
     def pairs(self, model: VqaModel, scan: Scan) -> list[Pair]:
-        level = {"level": self.level} if self.level else {}
-        return model.generate(scan, self.n, self.category, self.seed, **level)
+        return model.generate(scan, self.n, self.category, self.seed, level=self.level)
 
 
 def attachment(name: str, content: bytes) -> Response:
