@@ -12,11 +12,11 @@ from radvqa.manifest import BUNDLED, read_manifest
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from radvqa.sources.described import our_rows
-
+from benchmarks.model_card.meanings import exact_label
 from benchmarks.model_card.pages import GENERATED
 from benchmarks.model_card.rules import Case, draw_cases
 from benchmarks.model_card.truth import Picture, held_out
+from radvqa.sources.described import our_rows
 
 CARD = (ROOT / "docs" / "model-card.md").read_text("utf-8")
 ABDOMEN = Picture(
@@ -69,6 +69,8 @@ def test_the_card_is_of_the_bundled_model_on_the_test_splits():
         ("marked", "bowel", (), False),
         ("abnormality", "a focal abnormality in the abdomen or pelvis", (), True),
         ("abnormality", "a liver lesion and a pleural effusion", (), False),
+        ("abnormality", "an abnormality, on the patient's right", ((0.25, 0.5),), True),
+        ("abnormality", "an abnormality, on the patient's left", ((0.8, 0.6),), False),
         ("abnormality", "ascites", (), None),
         ("abnormality", "something odd", (), False),
         ("decline", "yes", (), False),
@@ -77,6 +79,13 @@ def test_the_card_is_of_the_bundled_model_on_the_test_splits():
 def test_marking(rule, text, points, right):
     case = Case(ABDOMEN, rule, {"structure": "structure:spleen"})
     assert case.mark(Answer(text, text, 0.9, points=points)) is right
+
+
+def test_a_label_is_read_as_one_of_its_own_kind():
+    read = [
+        exact_label(*each) for each in (("chest", "part"), ("MRI", "modality"), ("T2*-weighted", "sequence"))
+    ]
+    assert read == ["part:chest", "modality:mr", "sequence:gre"]
 
 
 @pytest.mark.parametrize(("name", "count"), [("student", 200), ("tricky", 150)])

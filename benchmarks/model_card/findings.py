@@ -2,6 +2,8 @@
 
 import json
 from collections import defaultdict
+from dataclasses import replace
+from functools import partial
 
 import radvqa
 from benchmarks.model_card.meanings import first_word, mentions
@@ -31,25 +33,23 @@ IS_NORMAL = {
 
 def report(card):
     abnormal = [picture for picture in card.pictures if set(picture.of("finding")) - HARDWARE]
-    named, placed, by_text = [], [], defaultdict(list)
+    said, specific, placed, by_text = [], [], [], defaultdict(list)
     for picture in abnormal:
-        answer = card.ask(picture.path, QUESTION)
-        named.append(
-            card.trial(picture, QUESTION, answer, lambda said, p=picture: p.has_findings_in(said.text))
-        )
-        where = card.ask(picture.path, "Where is the abnormality?")
-        placed.append(
-            card.trial(picture, "Where?", where, lambda said, p=picture: points_at_finding(said, p))
-        )
+        answer, where = (card.ask(picture.path, each) for each in (QUESTION, "Where is the abnormality?"))
+        said.append(card.trial(picture, QUESTION, answer, partial(names_finding, picture=picture)))
+        specific.append(replace(said[-1], answer=None, right=None) if _is_bare(answer.guess) else said[-1])
+        placed.append(card.trial(picture, "Where?", where, partial(points_at_finding, picture=picture)))
     for picture in card.pictures:
         for finding in card.label(picture.path).findings:
             by_text[finding.text].append(picture.has_findings_in(finding.text))
-    card.selective_target("A finding or its parent", named, 35, 90)
-    rows = [("A finding, or what it is a kind of", *selective(named)), ("Where it is", *selective(placed))]
-    open_ones = sum(trial.answered and trial.right is None for trial in named)
+    groups = {"A finding, or its parent": specific, 'The same, or just "an abnormality"': said}
+    for title, trials in groups.items():
+        card.selective_target(title, trials, 35, 90)
+    rows = [(title, *selective(trials)) for title, trials in {**groups, "Where it is": placed}.items()]
+    open_ones = sum(trial.answered and trial.right is None for trial in said)
     note = (
-        f'On abnormal pictures. "Right" leaves out {open_ones} answers that the labels call possible. '
-        f"A place is right within {NEAR_POINT} of the picture's side."
+        f'On abnormal pictures. A place, and so a bare "an abnormality", is right within {NEAR_POINT} of the '
+        f"picture's side. {open_ones} answers that the labels call possible count neither way."
     )
     yield Table("Findings", ("Question", *SELECTIVE), rows, note, headline=True)
     yield _false_alarms(card)
@@ -58,6 +58,17 @@ def report(card):
     ]
     yield Table("What `label` asserts", ("Finding", "Times", "Labelled", "Possible", "Not seen"), rows)
     yield _against_publishers(card)
+
+
+def _is_bare(text):
+    return any("finding:other" in mention for mention in mentions(text, ["finding"])[:1])
+
+
+def names_finding(answer, picture):
+    """On an abnormal picture a bare "an abnormality" is always true, so its point must be too."""
+    return (
+        points_at_finding(answer, picture) if _is_bare(answer.text) else picture.has_findings_in(answer.text)
+    )
 
 
 def points_at_finding(answer, picture, labels=None):

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from benchmarks.model_card import figures
-from benchmarks.model_card.meanings import first_word, mentions
+from benchmarks.model_card.meanings import exact_label, first_word
 from benchmarks.model_card.scores import (
     BINS,
     SELECTIVE,
@@ -44,8 +44,7 @@ def answer_of(labels, kind):
 def guess_of(labels, kind):
     """The label that it guesses, or None where it gives none of that kind."""
     answer = answer_of(labels, kind)
-    named = mentions(answer.guess, [kind]) if answer else []
-    return min(named[0]) if len(named) == 1 and len(named[0]) == 1 else None
+    return answer and exact_label(answer.guess, kind)
 
 
 def text_of(labels, kind):

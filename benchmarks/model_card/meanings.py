@@ -74,5 +74,12 @@ def mentions(text, kinds):
     return [mention for mention in found if mention]
 
 
+@cache
+def exact_label(text, kind):
+    """The label of that kind whose whole text this is, if any."""
+    named = (concept.id for concept in CONCEPTS.values() if concept.text == text)
+    return next((label for label in map(label_of, named) if kind_of(label) == kind), None)
+
+
 def first_word(text):
     return re.match(r"\w*", text.lower())[0]

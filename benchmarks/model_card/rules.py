@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import mean
 
 from benchmarks.model_card.anatomy import names_structure
-from benchmarks.model_card.findings import points_at_finding
+from benchmarks.model_card.findings import names_finding, points_at_finding
 from benchmarks.model_card.meanings import first_word, mentions
 from benchmarks.model_card.truth import Picture, all_of, any_of, in_group, wordings
 
@@ -35,7 +35,13 @@ class Case:
         if name == "abnormality":
             holds = bool(set(self.picture.of("finding")) - {"finding:hardware"})
         else:
-            holds = self.picture.holds(self.slots.get(name, name))
+            label = self.slots.get(name, name)
+            # People differ on whether a picture is "of" a part that is not its main one.
+            holds = (
+                None
+                if name in self.slots and label in self.picture.of("part")[1:]
+                else self.picture.holds(label)
+            )
         return holds if holds is None or "!" not in text else not holds
 
     @property
@@ -81,7 +87,7 @@ class Case:
             case ["marked"]:
                 return names_structure(answer, self.slots["structure"])
             case ["abnormality"]:
-                return picture.has_findings_in(text)
+                return names_finding(answer, picture)
             case ["decline"]:
                 return False
         raise ValueError(f"unknown rule: {self.rule}")
