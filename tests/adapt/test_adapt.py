@@ -137,6 +137,24 @@ def test_a_tiny_table_says_so_and_needs_no_pytorch(rows, tmp_path):
     assert "too few" in radvqa.load(tmp_path / "model").ask(rows[0][0], QUESTION).reason
 
 
+def test_near_duplicates_are_one_patient_unless_the_table_says_otherwise(tmp_path, capsys):
+    lines = ["scan,question,reading,other reading"]
+    for number in range(48):
+        name = list(WORKLISTS)[number % 2]
+        picture = PICTURES[name].rotate(45 * (number % 8)).resize((300 + number, 300 + number))
+        picture.save(tmp_path / f"{number}.png")
+        lines.append(f"{number}.png,{QUESTION},{WORKLISTS[name]},none")
+    (tmp_path / "t.csv").write_text("\n".join(lines), encoding="utf-8")
+    columns = ["--image-column", "scan", "--answer-column", "reading"]
+    assert (
+        main(["train", "adapt", str(tmp_path / "t.csv"), "--out", str(tmp_path / "m"), "--json", *columns])
+        == 0
+    )
+    report = json.loads(capsys.readouterr().out)
+    assert report["images"] == {"train": 36, "validation": 6, "test": 6}
+    assert "too few" in report["questions"][0]["refusal"]
+
+
 def refusal(capsys, *arguments):
     assert main(["train", "adapt", *map(str, arguments)]) == 1
     return capsys.readouterr().err

@@ -65,7 +65,7 @@ class AdaptedHead:
         question = self.question
         if features is None or question.weights is None:
             # One more, for the answers that the table happens not to have.
-            return np.array(question.counts) / (sum(question.counts) + 1)
+            return np.array([count / (sum(question.counts) + 1) for count in question.counts])
         return softmax(head_scores(head_inputs(features), question.weights) / question.temperature)
 
     def draft(self, features: Features | None) -> Draft:
