@@ -135,6 +135,12 @@ def test_a_category_is_kept_to(sets, made_up, category, limited):
         assert [pair.category for pair in pairs] == [category] * 2
 
 
+def test_one_question_with_seed_0_is_the_typical_one(sets, made_up):
+    [[typical], [sampled]] = sets(made_up(points=ABDOMEN), 1, seeds=2)
+    assert (typical.question, typical.answer.text) == ("In what plane is this image taken?", "axial")
+    assert sampled.category == "anatomy"
+
+
 def test_no_question_comes_twice(sets, made_up):
     [pairs] = sets(made_up(points=ABDOMEN), 50, seeds=1)
     assert len({(pair.question, pair.mark) for pair in pairs}) == 50

@@ -26,7 +26,7 @@ class Template:
     """A kind of question. Without a `topic`, it has that of the concepts that fill it.
 
     `worth` is how much it teaches: by default, at the basic level and at the advanced. `negated` options are
-    asked for their absence.
+    asked for their absence. `typical` ranks those that are most like the questions of published datasets.
     """
 
     name: str
@@ -36,6 +36,7 @@ class Template:
     topic: str | None = None
     form: Form = "open"
     negated: bool = False
+    typical: int = 0
 
     def worth_at(self, level: str | None) -> float:
         return self.worth[(None, *LEVELS).index(level)]

@@ -20,17 +20,17 @@ def choose(
     *,
     level: str | None,
     most_on_technique: int,
-    rng: np.random.Generator | None,
+    rng: np.random.Generator,
 ) -> list[Pair]:
     """Takes the worthiest in turn. `pair_for` gives None for one that the model then declines."""
     worth = {each: each.template.worth_at(level) * each.fit for each in proposals}
     worth = {
-        each: value * (rng.lognormal(0, _SPREAD) if rng else 1) * (_UNANSWERED if each.for_person else 1)
+        each: value * rng.lognormal(0, _SPREAD) * (_UNANSWERED if each.for_person else 1)
         for each, value in worth.items()
         if value > 0
     }
     chosen: dict[Proposal, Pair] = {}
-    due = "no" if rng and rng.random() < 0.5 else "yes"
+    due = "no" if rng.random() < 0.5 else "yes"
     while worth and len(chosen) < n:
         best = max(worth, key=lambda each: worth[each] * (1 if each.says in (None, due) else _OUT_OF_TURN))
         del worth[best]

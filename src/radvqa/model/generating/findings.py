@@ -38,6 +38,7 @@ def propose_findings(context: Context) -> Iterator[Proposal]:
         fit = 1 + chance_of(concept.id, context)
         yield Proposal("finding-present", concept.id, (concept.id,), fit, for_person=True)
     yield Proposal("diagnosis", "diagnosis", for_person=True)
+    yield Proposal("pathology", "diagnosis", for_person=True)
     if not sure:
         yield Proposal("normal", "diagnosis", for_person=True)
 

@@ -2,7 +2,10 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -24,7 +27,7 @@ from radvqa.protocols import check_generate_options
 from radvqa.results import CATEGORIES, Pair
 
 MAX_QUESTIONS = 50
-_TECHNIQUE_ONE_IN = 5
+_TECHNIQUE_SHARE = Fraction(1, 5)
 # The free-form head is not asked: its thresholds were fitted on the datasets' questions, not on ours.
 _FOR_A_PERSON = Draft("unknown", 0.0, ()).answer(cannot_tell("this question is left to a person"))
 
@@ -42,42 +45,47 @@ class Generator:
     def pairs_for(
         self, context: Context, n: int, category: str | None, seed: int, level: str | None
     ) -> list[Pair]:
-        """One question with seed 0 is the worthiest, in its plainest wording. Any others are sampled."""
+        """One question with seed 0 and no level is the most typical one. Any other request is sampled."""
         if not context.is_radiology:
             return []
+        proposals = [
+            each for each in _proposals(context, level) if category in (None, each.template.category)
+        ]
+        if (n, seed, level) == (1, 0, None):
+            return self._most_typical(proposals, context)
         # The pixels join the seed, or one seed would put the same questions to a whole folder.
         rng = np.random.default_rng([int(seed) % 2**64, zlib.crc32(context.features.pixels.tobytes())])
-        plain = (n, seed) == (1, 0)
+        # A model without an anatomy head can answer little else.
+        share = _TECHNIQUE_SHARE * (1 if context.maps else 2)
+        most = n if category else int(n * share)
         pairs = choose(
-            (each for each in _proposals(context, level) if category in (None, each.template.category)),
-            partial(self._pair, context, rng, plain),
-            n,
-            level=level,
-            most_on_technique=n if category else n // _TECHNIQUE_ONE_IN,
-            rng=None if plain else rng,
+            proposals, partial(self._drawn, context, rng), n, level=level, most_on_technique=most, rng=rng
         )
         return sorted(pairs, key=lambda pair: CATEGORIES.index(pair.category))
 
-    def _pair(
-        self,
-        context: Context,
-        rng: np.random.Generator,
-        plain: bool,
-        proposal: Proposal,
-        earlier: Sequence[Pair],
+    def _most_typical(self, proposals: list[Proposal], context: Context) -> list[Pair]:
+        proposals.sort(key=lambda each: (-each.template.typical, -each.template.worth_at(None) * each.fit))
+        pairs = (self._pair(each, each.template.questions(each.concepts)[0], context) for each in proposals)
+        return [*islice(filter(None, pairs), 1)]
+
+    def _drawn(
+        self, context: Context, rng: np.random.Generator, proposal: Proposal, earlier: Sequence[Pair]
     ) -> Pair | None:
-        template = proposal.template
-        concepts = [proposal.concepts[at] for at in rng.permutation(len(proposal.concepts))]
-        wordings, asked = template.questions(concepts), {pair.question for pair in earlier}
+        """In any wording, with its options in any order."""
+        concepts = tuple(proposal.concepts[at] for at in rng.permutation(len(proposal.concepts)))
+        wordings, asked = proposal.template.questions(concepts), {pair.question for pair in earlier}
         fresh = [wording for wording in wordings if wording not in asked]
+        # Only spotters, which differ by their marks, may ask the same again.
         if len(fresh) < len(wordings) and proposal.mark is None:
             return None
-        # Spotters differ by their marks, so they may repeat a wording once all are used.
-        text = wordings[0] if plain else str(rng.choice(fresh or wordings))
+        return self._pair(replace(proposal, concepts=concepts), str(rng.choice(fresh or wordings)), context)
+
+    def _pair(self, proposal: Proposal, text: str, context: Context) -> Pair | None:
+        template, names = proposal.template, tuple(CONCEPTS[concept].text for concept in proposal.concepts)
         if proposal.for_person:
             return Pair(text, template.category, _FOR_A_PERSON, template.form)
         answer = self._pipeline.answer(parse(text, proposal.mark), context)
-        options = tuple(CONCEPTS[concept].text for concept in concepts) if template.form == "choice" else ()
+        options = names if template.form == "choice" else ()
         if answer.text is None or (options and answer.text not in options):
             return None
         distractors = tuple(wrong for wrong in proposal.distractors if wrong != answer.text)
