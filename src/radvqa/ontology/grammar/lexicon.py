@@ -110,7 +110,7 @@ def _meant(word: str) -> str:
     lexicon, typed = _lexicon(), stem(word)
     if typed in lexicon.words or len(word) < _SHORTEST_SLIP or len(word) > 30 or not word.isalpha():
         return typed
-    near = lexicon.key_words.intersection(one_slip_from(typed))
+    near = lexicon.key_words.intersection((*one_slip_from(typed), stem(word[:-1])))
     meanings = {lexicon.tokens.get((other,), other) for other in near}
     return min(near) if len(meanings) == 1 else typed
 
