@@ -6,31 +6,12 @@ from functools import lru_cache
 
 from radvqa.known import asks_diagnosis
 from radvqa.known.wrong_options import WRONG_OPTIONS, Finding, Pool
-from radvqa.ontology.concepts import CONCEPTS, Concept, lineage, primary
+from radvqa.ontology.concepts import CONCEPTS, Concept
 from radvqa.ontology.diagnoses import same_or_broader
+from radvqa.ontology.options import are_both_defensible, are_nested, wrong_values
 from radvqa.pairs import PairRecord, Status
 from radvqa.pairs.edits import same_words, yes_or_no
 
-# The ontology keeps these apart, but a student could defend either for one picture.
-_DEFENSIBLE = [
-    {f"{kind}:{name}" for name in group.split()}
-    for kind, groups in {
-        "weighting": ("t2 flair", "t2 stir", "t2 t2star", "dwi adc"),
-        "contrast": ("iv oral",),
-        "region": (
-            "chest spine",
-            "chest breast",
-            "chest abdomen",
-            "abdomen pelvis spine",
-            "pelvis leg",
-            "chest arm",
-        ),
-        "organ": ("face-neck spine", "lungs vascular", "brain vascular"),
-    }.items()
-    for group in groups
-]
-# Wrong options come from the same group first: "lateral" is a better one for "frontal" than "axial" is.
-_PROJECTIONS = {"frontal", "ap", "pa", "lateral", "oblique", "cc", "mlo"}
 # The kinds of concept that a question of each category asks for, the likeliest first.
 _KINDS = {
     "modality": ("modality", "weighting", "contrast", "window", "fat"),
@@ -76,7 +57,7 @@ def _own_options(answer: str, options: tuple[str, ...]) -> tuple[str, ...]:
 
     def right(option: str) -> bool:
         if _concepts(option) and _concepts(answer):
-            return any(_nested(one, other) for one, other in _comparable(answer, option))
+            return any(are_nested(one, other) for one, other in _comparable(answer, option))
         return same_words(option, answer) if named else same_or_broader(option, answer)
 
     return _distinct([*(answer if right(option) else option for option in options), answer])
@@ -86,9 +67,7 @@ def _own_options(answer: str, options: tuple[str, ...]) -> tuple[str, ...]:
 def _wrong_options(answer: str, given: tuple[str, ...], category: str, fill: bool) -> tuple[str, ...]:
     candidates, kinds = list(given), _KINDS.get(category, ()) if fill else ()
     for concept in [concept for kind in kinds for concept in _concepts(answer) if concept.kind == kind][:1]:
-        siblings = [sibling for sibling in primary(concept.kind) if sibling.name != "other"]
-        siblings.sort(key=lambda sibling: (sibling.name in _PROJECTIONS) != (concept.name in _PROJECTIONS))
-        candidates += [sibling.text for sibling in siblings]
+        candidates += [value.text for value in wrong_values(concept.id)]
     wrong = (option for option in candidates if _surely_wrong(option, answer, category))
     return _distinct(wrong)[:WRONG_OPTIONS]
 
@@ -99,28 +78,16 @@ def _surely_wrong(option: str, answer: str, category: str) -> bool:
     comparable = _comparable(answer, option)
     if category == "anatomy":
         # An arrow's tip is in one structure only, and its neighbours are the options worth offering.
-        return not any(_nested(*both) for both in comparable)
-    return bool(comparable) and not any(_nested(*both) or _defensible(*both) for both in comparable)
+        return not any(are_nested(*both) for both in comparable)
+    return bool(comparable) and not any(are_both_defensible(*both) for both in comparable)
 
 
-def _nested(one: Concept, other: Concept) -> bool:
-    return one.id in lineage(other.id) or other.id in lineage(one.id)
-
-
-def _defensible(one: Concept, other: Concept) -> bool:
-    return any(
-        ours in CONCEPTS[theirs].confused_with
-        or theirs in CONCEPTS[ours].confused_with
-        or any({ours, theirs} <= group for group in _DEFENSIBLE)
-        for ours in lineage(one.id)
-        for theirs in lineage(other.id)
-        if ours != theirs and CONCEPTS[ours].kind == CONCEPTS[theirs].kind == one.kind
-    )
-
-
-def _comparable(text: str, other_text: str) -> list[tuple[Concept, Concept]]:
+def _comparable(text: str, other_text: str) -> list[tuple[str, str]]:
     return [
-        (one, other) for one in _concepts(text) for other in _concepts(other_text) if one.kind == other.kind
+        (one.id, other.id)
+        for one in _concepts(text)
+        for other in _concepts(other_text)
+        if one.kind == other.kind
     ]
 
 
