@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
 from zipfile import ZipFile, ZipInfo
 
 # A member is read into memory, since seeking in a compressed stream starts it again.
@@ -25,7 +24,7 @@ def enclosing_zip(path: Path) -> Path | None:
     return next((above for above in path.parents if is_zip(above.name) and os.path.isfile(above)), None)  # noqa: PTH113
 
 
-def open_binary(path: str | os.PathLike[str]) -> BinaryIO:
+def open_binary(path: str | os.PathLike[str]) -> io.BufferedReader | io.BytesIO:
     """Open a file, or a member of a zip file. Any failure is an OSError."""
     path = Path(path)
     if enclosing_zip(path) is None:

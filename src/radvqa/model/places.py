@@ -51,11 +51,7 @@ class Maps:
             if peaks and mass < _LEAST_PEAK * peaks[0].mass:
                 break
             if shares[row, column] >= near.max():  # else it is the flank of an earlier one
-                # Squared, or the mean would leave a thin, curved structure.
-                weights = near**2 / (near**2).sum()
-                x = weights.sum(0) @ np.arange(columns.start, columns.stop)
-                y = weights.sum(1) @ np.arange(rows.start, rows.stop)
-                point = round((float(x) + 0.5) / self._side, 3), round((float(y) + 0.5) / self._side, 3)
+                point = _summit(logits[row], column), _summit(logits[:, column], row)
                 peaks.append(Peak(point, mass))
             left[rows, columns] = 0
         return peaks
@@ -82,6 +78,15 @@ class Maps:
         across, down = np.maximum(1 - np.abs(places[:, None] - np.arange(self._side)), 0)
         logits: Floats = self._logits @ across @ down
         return logits
+
+
+def _summit(line: Floats, highest: int) -> float:
+    """Maps are trained to be Gaussians, so a parabola through three logits places a peak within its patch."""
+    offset = 0.0
+    if 0 < highest < len(line) - 1:
+        before, top, after = map(float, line[highest - 1 : highest + 2])
+        offset = (after - before) / max(2 * (2 * top - before - after), 1e-6)
+    return round((highest + offset + 0.5) / len(line), 3)
 
 
 @cache

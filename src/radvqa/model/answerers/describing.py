@@ -2,7 +2,7 @@
 
 from radvqa.model.answerers import facts
 from radvqa.model.answerers.findings import named, sure_findings
-from radvqa.model.answerers.structures import at_point, sure_structures
+from radvqa.model.answerers.structures import at_point, listable
 from radvqa.model.context import Context
 from radvqa.model.draft import Draft
 from radvqa.model.questions import Question
@@ -33,7 +33,7 @@ def describe(question: Question, context: Context) -> Draft | None:
     text = f"{plane}{weighting}{modality.guess}" + sure(facts.part_or_region(context), " of the {}")
     text += detail("contrast", ("CT", "MRI"), " {}") + detail("window", ("CT",), " in a {}")
     # Organs tell the most of where a picture is.
-    structures = sorted(sure_structures(context), key=lambda found: found.concept.tissue != "organ")
+    structures = sorted(listable(context), key=lambda found: found.concept.tissue != "organ")
     structures, findings = structures[:_MOST_STRUCTURES], sure_findings(context)
     if structures:
         text += f", showing the {listed([found.concept.text for found in structures])}"

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from radvqa.model.answerers.facts import label
 from radvqa.model.answerers.sightings import Sighting, chance_of, sides_of, sighting, sure_of
 from radvqa.model.answerers.verdicts import Ground, Verdict, choice, combined, yes_or_no
 from radvqa.model.beliefs import terms
@@ -46,6 +47,9 @@ def finding(question: Question, context: Context) -> Draft | None:
 
 def sure_findings(context: Context, within: frozenset[str] | None = None) -> list[Sighting]:
     """The finest that may be asserted. A parent stands in only where none of its children does."""
+    # On an image that it cannot even place, anything unfamiliar would pass for a finding.
+    if not context.passes(label("region", context.beliefs).claims):
+        return []
     sure = [
         found
         for found in sure_of("finding", context)

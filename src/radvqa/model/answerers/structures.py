@@ -16,6 +16,7 @@ from radvqa.ontology.concepts import CONCEPTS, descendants, kind_of, lineage
 from radvqa.ontology.intent import Term
 from radvqa.results import Cause, Point
 
+_LISTED = 0.95
 _NO_POINT = cannot_tell("no point is marked; mark one, or ask which structures are in view")
 
 
@@ -37,12 +38,17 @@ def sure_structures(context: Context, tissue: str | None = None) -> list[Sightin
     return [s for s in sure if (s.concept.tissue == tissue if tissue else not s.concept.group)]
 
 
+def listable(context: Context, tissue: str | None = None) -> list[Sighting]:
+    """One wrong name makes a whole list wrong, so each must be surer than it need be alone."""
+    return [found for found in sure_structures(context, tissue) if found.chance >= _LISTED]
+
+
 def listing(question: Question, context: Context) -> Draft | None:
     if "structure" not in context.maps:
         return None
     intent = question.intent
     within = {concept for term in intent.asked for concept in term.concepts}
-    sure = sure_structures(context, intent.tissue)
+    sure = listable(context, intent.tissue)
     sure = [found for found in sure if not within or within.intersection(lineage(found.concept.id))]
     if not sure:
         nothing = cannot_tell(f"the model is sure of no {intent.tissue or 'structure'} in this picture")
@@ -63,7 +69,8 @@ def at_point(question: Question, context: Context) -> Draft | None:
     if "structure" not in context.maps:
         return None
     if question.at is None:
-        return Draft("unknown", 0.0, (), objection=_NO_POINT)
+        # "Which bone is this?" can do without a point, by naming all that are in view.
+        return listing(question, context) if intent.tissue else Draft("unknown", 0.0, (), objection=_NO_POINT)
     draft = name_at(question.at, context)
     [name] = draft.statement[0].concepts
     if not intent.asked:

@@ -28,7 +28,7 @@ _FACT, _STYLED, _FREE_FORM = Bar(0.9, 0.75), Bar(0.83, 0.55), Bar(0.8, 0.6)
 _BARS = {
     "part": Bar(0.93, 0.7),
     "structure": Bar(0.965, 0.75),
-    "no structure": Bar(0.96, 0.75),
+    "no structure": Bar(0.96, 0.8),
     "structure place": Bar(0.9, 0.6),
     "point": Bar(0.965, 0.7),
     "finding": Bar(0.88, 0.7),
