@@ -34,11 +34,12 @@ export function answerParts(answer, calibrated = true) {
 
 function label(fact, answer) {
   const unsure = answer.cause === "unsure";
+  const declined = unsure ? `Unsure: ${answer.guess}?` : answer.reason?.split(":")[0];
   return element(
     "div",
     {},
     element("dt", {}, capitalised(fact.replace("_", " ")), (answer.text || unsure) && text("span", "", percent(answer.confidence))),
-    answer.text ? text("dd", "", answer.text) : text("dd", "muted", unsure ? `Unsure: ${answer.guess}?` : answer.reason),
+    answer.text ? text("dd", "", answer.text) : element("dd", { className: "muted", title: answer.reason }, declined),
   );
 }
 

@@ -98,7 +98,8 @@ function showSuggestions(pairs) {
   if (!pairs) return;
   // A model that only asks gives no answer at all, and its questions stay.
   const offered = pairs.filter((pair) => !pair.answer || pair.answer.text !== null);
-  const distinct = offered.filter((pair) => pair === offered.find(({ question }) => question === pair.question));
+  // Until one is clicked, a spotter looks like any other.
+  const distinct = offered.filter((pair) => !pair.mark || pair === offered.find(({ mark }) => mark));
   const chips = distinct.map(({ question, mark }) => chip(question, () => ask(question, mark), { disabled: !can("ask") }));
   $("suggestions").replaceChildren(...(chips.length ? chips : [text("p", "muted", "None for this picture.")]));
 }
@@ -122,7 +123,8 @@ async function ask(question, at = null) {
   try {
     const showPlace = await answer(entry);
     if (entry === asked.at(-1)) showPlace?.();
-    (showPlace ? $("ask-stage") : entry.card).scrollIntoView({ block: "nearest" });
+    // Where the two do not fit together, the picture wins: its caption gives the answer too.
+    for (const node of [entry.card, showPlace && $("ask-stage")]) node?.scrollIntoView({ block: "nearest" });
   } catch (error) {
     keepQuestions((other) => other !== entry);
     throw error;
