@@ -16,7 +16,7 @@ from fastapi.testclient import TestClient
 
 from radvqa.cli.main import main
 from radvqa.images import read_image
-from radvqa.manifest import BUNDLED, read_manifest, write_manifest
+from radvqa.manifest import BUNDLED, read_manifest, write_manifest_like
 from radvqa.pairs import records_for, write_pairs
 from radvqa.results import Answer
 from radvqa.samples import samples
@@ -63,7 +63,7 @@ def test_what_was_acknowledged_survives_a_kill_and_nothing_is_logged(tmp_path, f
 
 def test_another_model_folder_is_served(tmp_path):
     folder, bundled = shutil.copytree(BUNDLED, tmp_path / "model"), read_manifest(BUNDLED)
-    write_manifest(folder, bundled.kind, bundled.settings, {**bundled.trained_on, "note": "a copy"})
+    write_manifest_like(bundled, folder, bundled.settings, {**bundled.trained_on, "note": "a copy"})
     with killed_afterwards(tmp_path, "--model", folder) as client:
         assert (
             client.get("/api/info").json()["model"]
