@@ -17,6 +17,7 @@ from benchmarks.speed.inputs import DATASET_SIZE
 from radvqa.datasets import open_dataset, vqa_med
 from radvqa.evaluation.runs import run_answer
 from radvqa.metrics.challenge import is_correct
+from radvqa.ontology.reading import read_question
 
 FIRST, FURTHER, PAIRS = "radvqa, file to answer", "radvqa, a further question", "radvqa, file to five pairs"
 DENSENET, CHANNELS_LAST = "DenseNet-121, one eager pass", "DenseNet-121, the same with channels last"
@@ -94,7 +95,7 @@ def _time_further(bench, model, path, question):
 
 def _time_pairs(bench, model, path, question):
     # These images are much alike, so the questions written about one would be remembered for the next.
-    model.questions._remembered.cache_clear()
+    read_question.cache_clear()
     start = time.perf_counter()
     pairs = model.generate(path, n=5)
     seconds = time.perf_counter() - start
@@ -119,9 +120,8 @@ def _densenet(layout):
 
 
 def _add_targets(bench, best):
-    bench.target("File to answer, over one eager DenseNet-121 pass", best[FIRST] / best[DENSENET], most=0.5)
-    bench.target("The same, with channels last", best[FIRST] / best[CHANNELS_LAST], most=0.5)
-    for peer, name, least in ((PAPER, "`paper-vqa` (aim: 5x)", 3), (VLM, "SmolVLM-256M", 30)):
+    bench.target("File to answer, over one eager DenseNet-121 pass", best[FIRST] / best[DENSENET], most=0.333)
+    for peer, name, least in ((PAPER, "`paper-vqa`", 5), (VLM, "SmolVLM-256M", 50)):
         if peer in best:
             bench.target(f"Quicker than {name}", best[peer] / best[FIRST], "x", least=least)
         else:

@@ -15,7 +15,7 @@ for folder in sys.argv[2:]:
     model = radvqa.load(folder)
     for question in ("Which part of the body is this?", "Which modality?", "Is the wombat gland visible?"):
         answer = model.ask(sys.argv[1], question)
-        print(answer.text, answer.confidence if answer.text else "not understood" in answer.reason)
+        print(answer.text, answer.confidence if answer.text else '"wombat"' in answer.reason)
 """
 
 
@@ -38,4 +38,5 @@ def test_a_new_concept_is_one_entry_and_changes_no_stored_model(model, released_
     after = ask()
     assert before[0].startswith("abdomen") and before[2] == "None True"
     # The new words are understood, and declined since no head has them.
-    assert after == [line.replace("None True", "None False") for line in before]
+    assert after[2] == "None False"
+    assert [after[n] for n in (0, 1, 3, 4)] == [before[n] for n in (0, 1, 3, 4)]

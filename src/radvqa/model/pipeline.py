@@ -11,12 +11,13 @@ from radvqa.model import policy
 from radvqa.model.answerers import ANSWERERS
 from radvqa.model.beliefs import Beliefs, terms
 from radvqa.model.context import NO_HEADER, Context
-from radvqa.model.draft import Draft
+from radvqa.model.draft import Draft, cannot_tell
 from radvqa.model.encoder import Features, ImageEncoder
 from radvqa.model.folder import ModelFolder
 from radvqa.model.free_form import FreeForm
 from radvqa.model.questions import Question, TextEncoder
 from radvqa.model.styles import Style, Wording, style_inputs
+from radvqa.ontology.concepts import kind_of
 from radvqa.ontology.intent import FACT_TOPICS, Intent
 from radvqa.results import Answer, Cause
 
@@ -55,6 +56,10 @@ class Pipeline:
 
     def draft(self, question: Question, context: Context, style: str | None = None) -> Draft:
         intent = question.intent
+        if untrained := self._untrained(intent):
+            return Draft(
+                "unknown", 0.0, (), objection=cannot_tell(f'this model was not trained on "{untrained}"')
+            )
         context = context.believing(policy.assuming(intent, context.beliefs))
         draft = ANSWERERS[intent.topic](question, context) if intent.topic in ANSWERERS else None
         if draft is None:
@@ -81,6 +86,14 @@ class Pipeline:
             )
             for name, stored in self.folder.vocabulary["styles"].items()
         }
+
+    def _untrained(self, intent: Intent) -> str | None:
+        """A structure or finding that the ontology gained after this model's heads were made."""
+        for term in intent.asked:
+            kinds = {kind_of(concept) for concept in term.concepts} & {"structure", "finding"}
+            if any(map(self.schema.head_for, kinds)) and not any(map(self.schema.find, term.concepts)):
+                return policy.text_of(term)
+        return None
 
     def _styled(self, draft: Draft, question: Question, context: Context, style: str) -> Draft:
         intent = question.intent

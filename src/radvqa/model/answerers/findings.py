@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from radvqa.model.answerers.facts import label
-from radvqa.model.answerers.sightings import Sighting, chance_of, sides_of, sighting, sure_of
+from radvqa.model.answerers.sightings import Sighting, likeliest, sides_of, sure_of
 from radvqa.model.answerers.verdicts import Ground, Verdict, choice, combined, yes_or_no
 from radvqa.model.beliefs import terms
 from radvqa.model.context import Context
@@ -38,10 +38,10 @@ def finding(question: Question, context: Context) -> Draft | None:
     ground = verdicts[0].yes
     if len(asked) > 1 and intent.form == "open":
         return None
-    likeliest = _likeliest(asked[0], context)
-    guess = ground.detail or named(likeliest.concept)
+    best = likeliest(asked[0], context)
+    guess = ground.detail or named(best.concept)
     objection = ground.objection if ground.detail else NOT_SEEN
-    statement = terms(likeliest.concept.id)
+    statement = terms(best.concept.id)
     return Draft(guess, verdicts[0].chance, ground.claims, {}, statement, True, ground.points, objection)
 
 
@@ -65,8 +65,8 @@ def finding_verdict(term: Term, context: Context) -> Verdict:
     never = Ground(objection=NOT_SEEN)
     sure = sure_findings(context, term.concepts)
     if not sure:
-        likeliest = _likeliest(term, context)
-        return Verdict(likeliest.chance, replace(never, objection=_backed_off(likeliest, context)), never)
+        best = likeliest(term, context)
+        return Verdict(best.chance, replace(never, objection=_backed_off(best, context)), never)
     claims: tuple[Claim, ...] = tuple(found.present for found in sure)
     chance = min(found.chance for found in sure)
     if term.side:
@@ -76,10 +76,6 @@ def finding_verdict(term: Term, context: Context) -> Verdict:
         claims += tuple(found.located for found in sure)
     points = tuple(dict.fromkeys(point for found in sure for point in found.points))
     return Verdict(chance, Ground(claims, points, listed([named(found.concept) for found in sure])), never)
-
-
-def _likeliest(term: Term, context: Context) -> Sighting:
-    return sighting(max(sorted(term.concepts), key=lambda concept: chance_of(concept, context)), context)
 
 
 def _backed_off(asked: Sighting, context: Context) -> Objection:

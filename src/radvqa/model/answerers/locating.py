@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from radvqa.model.answerers.findings import NOT_SEEN, named
-from radvqa.model.answerers.sightings import Sighting, absence, chance_of, faces_patient, sides_of, sighting
+from radvqa.model.answerers.sightings import Sighting, absence, faces_patient, likeliest, sides_of
 from radvqa.model.answerers.verdicts import Ground, Verdict, yes_or_no
 from radvqa.model.context import Context
 from radvqa.model.draft import Draft, cannot_tell
 from radvqa.model.questions import Question
 from radvqa.ontology.concepts import kind_of
 from radvqa.ontology.intent import Term
+from radvqa.ontology.writing import listed
 from radvqa.results import Cause
 
 NO_SIDE = cannot_tell("the patient's left and right cannot be told on this picture")
@@ -59,12 +60,11 @@ def side(question: Question, context: Context) -> Draft | None:
 
 
 def _subject(question: Question, context: Context) -> Sighting | None:
-    """Of the concepts that the question's one term may mean, the likeliest."""
     asked = question.intent.asked
-    concepts = [c for term in asked[:1] for c in sorted(term.concepts) if kind_of(c) in context.maps]
-    if not concepts or len({term.concepts for term in asked}) > 1:
-        return None
-    return sighting(max(concepts, key=lambda concept: chance_of(concept, context)), context)
+    one_thing = len({term.concepts for term in asked}) == 1
+    if one_thing and context.maps.keys() & set(map(kind_of, asked[0].concepts)):
+        return likeliest(asked[0], context)
+    return None
 
 
 def _draft(found: Sighting, context: Context) -> Draft:
@@ -90,6 +90,5 @@ def _side_words(found: Sighting, sides: list[str]) -> str:
 def _height_words(found: Sighting, *, alone: bool) -> list[str]:
     """Never the picture's left or right, which would be taken for the patient's."""
     heights = {(y >= _UPPER) + (y > _LOWER) for _, y in found.points}
-    if len(heights) > 1:
-        return ["at the marked points"] * alone
-    return [f"in the {('upper part', 'middle', 'lower part')[heights.pop()]} of the picture"]
+    names = [("upper part", "middle", "lower part")[height] for height in sorted(heights)]
+    return [f"in the {listed(names)} of the picture"] if alone or len(names) == 1 else []

@@ -5,7 +5,8 @@ from statistics import mean, median
 
 from radvqa.model.context import Context
 from radvqa.model.draft import Claim
-from radvqa.ontology.concepts import CONCEPTS, Concept
+from radvqa.ontology.concepts import CONCEPTS, Concept, kind_of
+from radvqa.ontology.intent import Term
 from radvqa.results import Point
 
 _SURE_PEAK, _SURE_LANDMARK, _SURE_VIEW = 0.7, 0.9, 0.9
@@ -62,6 +63,14 @@ def absence(structure: str, context: Context) -> Claim:
     """Where it is usual, "no" needs proof that the model finds this very structure when it is there."""
     chance = max(map(context.beliefs.of, (structure, *CONCEPTS[structure].borders)))
     return Claim("no structure", 1 - chance, structure if is_usual(structure, context) else None)
+
+
+def likeliest(term: Term, context: Context) -> Sighting:
+    """Of the concepts that a term may mean, and that the model has."""
+    known = [
+        c for c in sorted(term.concepts) if kind_of(c) in context.maps and context.beliefs.schema.find(c)
+    ]
+    return sighting(max(known, key=lambda concept: chance_of(concept, context)), context)
 
 
 def sure_of(kind: str, context: Context) -> list[Sighting]:

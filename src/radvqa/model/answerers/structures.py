@@ -127,6 +127,9 @@ def _verdict(term: Term, context: Context) -> Verdict | None:
 
 
 def _structure_in_view(concept: str, side: str | None, context: Context) -> Verdict:
+    if not context.beliefs.schema.find(concept):
+        unknown = Ground(objection=cannot_tell(f'this model was not trained on "{CONCEPTS[concept].text}"'))
+        return Verdict(0.0, unknown, unknown)
     found = sighting(concept, context)
     yes = Ground((found.present,), found.points if context.passes([found.located]) else ())
     if side and found.chance > 0.5:
