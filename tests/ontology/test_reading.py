@@ -52,6 +52,11 @@ def test_with_a_point_this_is_what_lies_there(question, reading):
     assert notation(read_question(question, pointed=True)) == reading
 
 
+@pytest.mark.parametrize("question", ["Is this normal?", "What is this lesion?", "Is there a fracture here?"])
+def test_a_finding_at_a_point_is_not_taken_for_one_in_the_whole_picture(question):
+    assert "only names the structure" in read_question(question, pointed=True).unclear
+
+
 @pytest.mark.parametrize(("question", "reason"), cases("unclear"))
 def test_the_reason_names_the_trouble(question, reason):
     assert reason in read_question(question).unclear

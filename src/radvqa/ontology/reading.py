@@ -10,7 +10,7 @@ from functools import lru_cache
 from radvqa.ontology.grammar import facts, findings, free, locating, structures
 from radvqa.ontology.grammar.clause import Clause
 from radvqa.ontology.grammar.lexicon import Token, tokens_of
-from radvqa.ontology.grammar.sentences import TWO_QUESTIONS, utterance_of
+from radvqa.ontology.grammar.sentences import MODALS, TWO_QUESTIONS, utterance_of
 from radvqa.ontology.intent import FREE_TOPICS, OUT_OF_SCOPE, Intent
 
 
@@ -30,9 +30,25 @@ def read_question(text: str, *, pointed: bool = False) -> Intent:
         unclear = TWO_QUESTIONS
     if utterance.denied and intent.form != "yes/no":
         unclear = unclear or "it is not clear what is being denied: ask it the plain way round"
+    if (
+        intent.form == "open"
+        and intent.topic not in (*FREE_TOPICS, OUT_OF_SCOPE)
+        and _wants_yes_or_no(clause)
+    ):
+        unclear = unclear or "it asks for a yes or no, but it is not clear to what"
+    if structures.means_the_point(clause) and clause.has("finding") and intent.topic not in FREE_TOPICS:
+        unclear = "at a point, the model only names the structure: ask about findings without the point"
     premises = tuple(dict.fromkeys((*stated.premises, *intent.premises)))
     negated = intent.form == "yes/no" and intent.negated != utterance.denied
     return replace(intent, premises=premises, negated=negated, unclear=unclear)
+
+
+def _wants_yes_or_no(clause: Clause) -> bool:
+    """Whether it opens with a verb, and not for politeness as "Could you name the plane?" does."""
+    if not clause.fits("^(is|have) (?!what|where|how|describe|list|find)"):
+        return False
+    values = [mention for mention in clause.mentions if mention.is_fact and not mention.taken_for_granted]
+    return clause.tokens[0].text not in MODALS or bool(values and not clause.has("what", "where", "kind"))
 
 
 def _with_subject(question: list[Token], context: list[Token]) -> tuple[list[Token], list[Token]]:

@@ -180,10 +180,11 @@ def _kind_of_technique(clause: Clause, fact: str | None) -> str | None:
 
 def _implied_fact(clause: Clause) -> str | None:
     classes = clause.values("class")
-    if classes == ["joint"]:
+    if classes == ["joint"] or (classes == ["several"] and clause.has("scanned")):
         return "part"
-    if classes == ["organ"] and not clause.left_over("class").popitem()[1].plural:
-        return "organ"
+    if classes == ["organ"] and not any(token.plural for token in clause.left_over("class").values()):
+        in_view = clause.has("list") or any(token.text in ("see", "visible") for token in clause.tokens)
+        return None if in_view else "organ"
     if classes:
         return None
     if clause.fits("^what anatomy is (this|it) ") and _has_parts(clause.mentions[0]):

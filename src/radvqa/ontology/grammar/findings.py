@@ -52,9 +52,9 @@ def finding_terms(clause: Clause) -> list[tuple[Mention, Term]]:
         ]:
             term = _narrowed(clause, term, finding, place)
         for at, tissue in tissues.items():
-            if found := _lying_in(term.concepts, {f"tissue:{tissue.value}"}):
+            if found := _fitting(finding, _lying_in(term.concepts, {f"tissue:{tissue.value}"})):
                 term = replace(term, concepts=found)
-                clause.take_places([at])
+            clause.take_places([at] if found or tissue.value == "several" else [])
         asked.append((finding, term))
     return asked
 
@@ -66,12 +66,19 @@ def _lying_in(findings: frozenset[str], sites: set[str] | frozenset[str]) -> fro
     return frozenset(kind for kind in found if not found.intersection(lineage(kind)[1:]))
 
 
+def _fitting(finding: Mention, kinds: frozenset[str]) -> frozenset[str]:
+    """A "lesion" in a place is a focal one, and so no scoliosis, fracture or big heart."""
+    if not finding.token.text.startswith("lesion"):
+        return kinds
+    return frozenset(kind for kind in kinds if kind.endswith(("lesion", "mass")))
+
+
 def _narrowed(clause: Clause, term: Term, finding: Mention, place: Mention) -> Term:
     senses = place.token.senses
     beside = frozenset(kind for kind in term.concepts if senses.intersection(CONCEPTS[kind].beside))
-    found = beside if place.link == "around" else _lying_in(term.concepts, senses) | beside
-    if finding.token.text.startswith("lesion"):
-        found = frozenset(kind for kind in found if not CONCEPTS[kind].enlarges)
+    if finding.token.text == "fluid" and place.link != "around":
+        beside = frozenset()  # fluid in the lung is edema
+    found = _fitting(finding, beside if place.link == "around" else _lying_in(term.concepts, senses) | beside)
     negates_place = place.negation or clause.fits("(not|except) (in |of )(the |a )?(side )?anatomy ")
     if (
         negates_place
@@ -83,12 +90,17 @@ def _narrowed(clause: Clause, term: Term, finding: Mention, place: Mention) -> T
     clause.take(*(["around"] if place.link == "around" else []))
     whole = place.token.of_kind("region", "part")
     if found and (not place.side or has_sides(place) or whole):
+        # An abdominal mass may lie in the abdomen or in the pelvis.
+        if any(sum(site.startswith("region:") for site in CONCEPTS[kind].sites) > 1 for kind in found):
+            clause.premises += [Term(whole)] * bool(whole)
         return replace(term, concepts=found, side=place.side or term.side)
     # On a picture of the wrist, a fracture is one of the wrist. The same cannot be said of the radius.
     is_organ = any(CONCEPTS[sense].tissue == "organ" for sense in senses)
     if whole and not is_organ and not place.side and place.link != "around":
         within = set(lineage(min(whole)))
         possible = {kind for kind in term.concepts if not CONCEPTS[kind].sites or _anywhere_in(kind, within)}
+        if place.is_structure:  # a picture of the skull shows the brain too
+            possible = {*_fitting(finding, _lying_in(term.concepts, {"tissue:bone"}))}
         if possible:
             clause.premises.append(Term(whole))
             return replace(term, concepts=frozenset(possible))
@@ -101,6 +113,8 @@ def _narrowed(clause: Clause, term: Term, finding: Mention, place: Mention) -> T
 
 def _anywhere_in(finding: str, places: set[str]) -> bool:
     sites = CONCEPTS[finding].sites
+    if any(site in CONCEPTS and CONCEPTS[site].tissue == "organ" for site in sites):
+        return False  # a mass in the orbit is not one in the brain
     return bool(places.intersection(sites)) or all(site.startswith("tissue:") for site in sites)
 
 
@@ -109,6 +123,8 @@ def read_closed_finding(clause: Clause) -> Intent:
     if _take_side(clause, asked) is None:
         return clause.free("position")
     clause.take("find", "main")
+    if clause.fits("(this|the) fact (is |shown )?(non )?finding $") and clause.values("fact") == ["part"]:
+        clause.take("fact")  # "Is this body part normal?"
     groups = groups_of(clause, asked)
     terms = [term for _, term in asked]
     if any(len({term.concepts for term in group.terms}) > 1 for group in groups):

@@ -1,23 +1,35 @@
 """Questions that the grammar only sorts: those for the free-form head, and those out of scope."""
 
+import re
+
 from radvqa.ontology.grammar.clause import Clause
-from radvqa.ontology.grammar.lexicon import CONCEPT_ROLES
 
 _STRONGEST_FIRST = ("knowledge", "count", "size", "diagnosis", "position", "appearance", "anatomy")
+_CLINICAL = re.compile(
+    r"^(lesion|abnormal|patholog|finding|enhanc|hyper|hypo|hem|intra|pneumo|signal|lobe|phase|atroph|bilateral)"
+)
+_MEDICAL_FRAMES = (
+    "this (is )?(a )?unknown $|patient have (a )?unknown |fact |free .*free |^a unknown $"
+    "|^where is the unknown $|^is the unknown (non finding|finding) "
+)
 
 
 def is_out_of_scope(clause: Clause) -> bool:
     if clause.has("out-of-scope") or not clause.tokens:
         return True
-    medical = clause.has(*CONCEPT_ROLES, "image", "class", "marked", "side")
-    if medical or {"anatomy", "diagnosis"}.intersection(clause.values("free")):
+    # "Wrong" and "fine" can be said of anything.
+    concepts = any("finding:abnormality" not in token.senses for token in clause.tokens if token.senses)
+    if concepts or clause.has("image", "class", "marked", "side"):
         return False
-    # One strange word may well be a medical one, as in "Is there an empyema?".
-    strange = len(clause.values("unknown"))
-    allowed = (
-        clause.has("is", "this", "free", "have", "a") + clause.has("shown") - clause.fits("what .*patient ")
-    )
-    return clause.has("aside") or strange > max(allowed, 0)
+    if {"anatomy", "diagnosis"}.intersection(clause.values("free")):
+        return False
+    strange = [token.text for token in clause.tokens if token.role == "unknown"]
+    if not strange:
+        return clause.has("aside") or (clause.values("free").count("count") > 1 and not clause.has("shown"))
+    # A strange word may well be a medical one, as in "Is there an empyema?" and "Where is the vermis?".
+    if clause.has("shown") or any(_CLINICAL.search(token.text) for token in clause.tokens):
+        return len(strange) > 2
+    return len(strange) > 1 or not clause.fits(_MEDICAL_FRAMES)
 
 
 def free_topic(clause: Clause, *, locates: bool) -> str | None:
@@ -54,6 +66,8 @@ def _is_about_images_in_general(clause: Clause) -> bool:
         return True
     if clause.has("this", "it", "or", "fact") or clause.fits("the image "):
         return False
+    if clause.fits("(anatomy|finding) shown (in|with) a technique (image )?$"):
+        return True
     if clause.fits("^what is ((a )?technique (image )?|a anatomy )$"):
         return True
     return bool(any_image) and (len(clause.mentions) > 1 or clause.has("how"))

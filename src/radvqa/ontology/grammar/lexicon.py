@@ -36,7 +36,7 @@ class Token:
 
     @property
     def plural(self) -> bool:
-        return is_plural(self.text)
+        return is_plural(self.text) or self.value == "several"
 
     def of_kind(self, *kinds: str) -> frozenset[str]:
         """Its senses of the first of `kinds` of which it has any."""

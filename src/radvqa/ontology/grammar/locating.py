@@ -74,7 +74,9 @@ def read_location(clause: Clause, topic: str) -> Intent:
         len(things) > 1 or not things[0].concepts or things[0].negated or not _is_placeable(clause, things[0])
     ):
         return clause.free("position")
-    clause.take("where", "what", "fact", "find", "class", "main", *(["body"] if topic == "side" else []))
+    clause.take(
+        "where", "what", "fact", "find", "class", "main", "describe", *(["body"] if topic == "side" else [])
+    )
     if topic == "where":
         return clause.intent("where", "open", things[:1])
     thing, sides = things[0], clause.values("side")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from radvqa.ontology.concepts import kind_of
+from radvqa.ontology.concepts import CONCEPTS, kind_of
 from radvqa.ontology.grammar.lexicon import CONCEPT_ROLES, Token
 
 _LINKS = ("in", "of", "with", "by", "around")
@@ -90,6 +90,8 @@ def mentions_in(tokens: list[Token]) -> list[Mention]:
                 image_is_definite = None
             mentions.append(mention)
             phrase.append(mention)
+        elif phrase and phrase[-1].at == at - 1 and _is_its_tissue(token, phrase[-1]):
+            phrase[-1].covers.add(at)
         elif token.role in _LINKS:
             phrase, coming = [], replace(coming, link=token.role, determiner="", side=None)
             coming.covers = {place for place in coming.covers if tokens[place].role != "side"}
@@ -143,6 +145,11 @@ def _adds_nothing(token: Token, last: Mention) -> bool:
     if "contrast:any" in token.senses:
         return bool(last.token.of_kind("contrast"))
     return "finding:abnormality" in token.senses and (last.role == "finding" or token.text == "finding")
+
+
+def _is_its_tissue(token: Token, last: Mention) -> bool:
+    """As the last word of "femur bone"."""
+    return token.role == "class" and any(CONCEPTS[sense].tissue == token.value for sense in last.token.senses)
 
 
 def _can_trail(mention: Mention, before: Token) -> bool:

@@ -1,13 +1,18 @@
 """Finds the one question in what was typed, among preambles, claims, tags and lists of options."""
 
+import re
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from radvqa.ontology.grammar.lexicon import CONCEPT_ROLES, Token
 
 TWO_QUESTIONS = "there is more than one question here: ask one at a time"
+MODALS = ("can", "could", "would", "do", "might", "may")
+_REQUEST = re.compile(
+    "the (main )?(kind|(class|image|finding)( in| of| it|$))( this| the| anatomy| technique| image)*"
+)
 _NEGATIVE_TAG = "a yes to a negative statement could mean either thing: ask it the plain way round"
-_QUESTION_WORDS = {"what", "where", "how", "whether", "describe", "find", "list"}
+_QUESTION_WORDS = {"what", "where", "how", "whether", "if", "describe", "find", "list"}
 _OPENERS = {*_QUESTION_WORDS, "is", "said", "deny"}
 _NEGATIONS = {"not", "no", "nor", "except", "absent", "deny"}
 # A sentence of nothing else, such as "Is that right?", is about its neighbour.
@@ -136,12 +141,49 @@ def _tidied(tokens: list[Token], asks: bool) -> Sentence:
         tokens = tokens[:-length]
         if asks and _TAG_ROLES.issuperset(token.role for token in tokens):
             return Sentence([*tokens, Token("agree")], asks)
-    if any(token.text == "as" for token in tokens):
-        tokens = [token for token in tokens if token.role != "describe"]  # "Can it be described as a CT?"
+    tokens = _without_describing(_without_asking(tokens))
     leads = len(tokens) > 2 and tokens[0].role in ("is", "have") and tokens[1].role == "nt"
     if leads and (tokens[2].role not in ("shown", "find", "have") or tokens[2].text == "there"):
         tokens = [tokens[0], *tokens[2:]]  # "Isn't this a CT?" expects a yes
     return Sentence([replace(token, role="not") if token.role == "nt" else token for token in tokens], asks)
+
+
+def _without_asking(tokens: list[Token]) -> list[Token]:
+    """Without the polite start of "Could you see if..." and "Could you identify the plane?"."""
+    lead = len([*takewhile(lambda token: token.role in ("is", "it", "shown", "find", "comma"), tokens)])
+    if lead < len(tokens) and tokens[lead].role in ("if", "whether"):
+        return [replace(tokens[lead], role="whether"), *tokens[lead + 1 :]]
+    wanted = next((token.role for token in tokens[lead:] if token.role not in ("the", "a")), "")
+    if wanted in ("fact", "kind") and tokens[0].text in MODALS:
+        return _without_asking(tokens[1:])
+    bids = not lead or (tokens[lead - 1].role == "find" and not tokens[lead - 1].text.startswith("find"))
+    return [Token("what", text="what"), *tokens[lead:]] if bids and _is_a_request(tokens[lead:]) else tokens
+
+
+def _is_a_request(tokens: list[Token]) -> bool:
+    """As what follows "name" or "identify" in "Name the abnormality" and "Identify the view of this film"."""
+    shape = " ".join(token.role for token in tokens)
+    if not _REQUEST.fullmatch(shape):
+        return False
+    noun = tokens[2 if tokens[1].role == "main" else 1]
+    if noun.role == "finding":
+        return "finding:abnormality" in noun.senses and not noun.text.startswith("lesion")
+    return noun.role != "image" or noun.text == "view"
+
+
+def _without_describing(tokens: list[Token]) -> list[Token]:
+    """No description is wanted by "Can it be described as a CT?" or "Does axial describe it?"."""
+    values = (*CONCEPT_ROLES, "normal", "enlarged", "free")
+    named = [at for at, token in enumerate(tokens) if token.role in values]
+    if not named:
+        return tokens
+    after_as = any(token.text == "as" for token in tokens[: named[-1]])
+    closed = tokens[0].role in ("is", "whether")
+    return [
+        token
+        for at, token in enumerate(tokens)
+        if token.role != "describe" or not (after_as or (closed and at > named[0]))
+    ]
 
 
 def _tag_length(tokens: list[Token]) -> int:

@@ -15,6 +15,7 @@ _MARKS = [
         "[\u2018\u2019`]": "'",
         r"\bMr\.? (?=[A-Z][a-z])": "mister ",
         r"(?<!\S)\(?[a-eA-E1-5]\)|(?<!\S)[A-E][.:](?= )|\n\s*[-*] ": " , ",
+        r"\b((?i:tell|show|give|let|help|telling|remind)) us\b": r"\1 me",
         r"(?i)\bw/o\b": "without",
         r"(?i)\bw/": "with ",
         r"(?i)\b(u/s|u\.s\.)": "ultrasound",

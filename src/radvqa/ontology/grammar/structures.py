@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from radvqa.ontology.concepts import CONCEPTS, descendants
 from radvqa.ontology.grammar.clause import Clause, opposite
-from radvqa.ontology.grammar.lexicon import Token
+from radvqa.ontology.grammar.lexicon import CONCEPT_ROLES, Token
 from radvqa.ontology.grammar.logic import Group, choice, groups_of, is_choice, yes_or_no
 from radvqa.ontology.grammar.mentions import Mention
 from radvqa.ontology.intent import OUT_OF_SCOPE, Intent, Term
@@ -22,7 +22,9 @@ def asks_identity(clause: Clause) -> bool:
     """Whether it asks what something is, and not whether it can be seen."""
     if clause.has("marked") or clause.fits("(this|the|what) class .*anatomy "):
         return not (clause.fits("what class .*shown ") and not clause.has("marked"))
-    if clause.has("shown", "have", "find", "absent") or clause.fits("what .*in "):
+    if clause.pointed and clause.fits("anatomy (shown )?it $"):
+        return True  # "Is the liver here?"
+    if clause.has("shown", "have", "find", "absent") or clause.fits("what .*in |image no "):
         return False
     located = clause.fits("anatomy .*(in|it) ") or any(token.text == "any" for token in clause.tokens)
     return clause.fits(_IS_THIS) or not located
@@ -31,7 +33,15 @@ def asks_identity(clause: Clause) -> bool:
 def asks_what_is_at(clause: Clause) -> bool:
     of_a_spot = {*clause.values("fact")} <= {"part", "region"} and not clause.has("main", "body", "scanned")
     spot_noun = clause.has("class") or clause.fits("this fact |fact of (the )?anatomy ")
-    return clause.has("marked") or (clause.pointed and of_a_spot and spot_noun)
+    bare = means_the_point(clause) and not clause.has("fact", "describe", *CONCEPT_ROLES)
+    return clause.has("marked") or (clause.pointed and of_a_spot and (spot_noun or bare))
+
+
+def means_the_point(clause: Clause) -> bool:
+    """Whether "this" or "here" is what lies at the given point. In "this scan" it is not."""
+    return clause.pointed and clause.fits(
+        "(marked|it|this(?! (anatomy |technique )*(image|technique|patient))) "
+    )
 
 
 def without_looks(tokens: list[Token]) -> list[Token]:
@@ -72,8 +82,8 @@ def read_identity(clause: Clause) -> Intent:
 
 def read_in_view(clause: Clause) -> Intent:
     things = clause.named("anatomy")
-    of_patient = clause.has("have", "absent") and not clause.has("image", "technique", "this", "it", "shown")
-    if of_patient or clause.has("except") or clause.fits("have patient |patient have "):
+    of_patient = clause.has("have") and not clause.has("image", "technique", "this", "it", "shown")
+    if of_patient or clause.has("except") or clause.fits("have patient |patient (have|absent|no) "):
         return clause.free("anatomy")  # a spleen that is out of view may well be there
     clause.take("find", "scanned")
     picks = clause.has("what")
@@ -125,7 +135,8 @@ def read_parts_in_view(clause: Clause) -> Intent | None:
 def read_open_structure(clause: Clause) -> Intent:
     """Of "What is this?", "Which bone is marked?" and "Which organs are in view?"."""
     nouns = list(clause.left_over("class").values())
-    several = clause.has("list") or any(noun.plural for noun in nouns)
+    one = clause.pointed and clause.fits("^what class is (this|it) $")
+    several = clause.has("list") or (any(noun.plural for noun in nouns) and not one)
     if any(m.is_fact and not (m.definite or m.link) for m in clause.mentions):
         return clause.free("knowledge")  # "What is a head CT?"
     if len(nouns) > 1 or (several and clause.has("marked")):
