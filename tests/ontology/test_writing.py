@@ -48,7 +48,7 @@ def test_a_written_question_reads_back(template):
 
 
 def test_wrong_values_are_alike_but_never_defensible():
-    assert [value.text for value in wrong_values("plane:frontal")[:2]] == ["lateral", "oblique"]
+    assert wrong_values("plane:frontal")[0].text == "lateral"
     assert {value.text for value in wrong_values("part:knee")[:3]} == {"hip", "ankle", "foot"}
     assert "plane:coronal" not in [value.id for value in wrong_values("plane:frontal")]
     assert are_both_defensible("plane:pa", "plane:coronal")

@@ -75,9 +75,9 @@ def _stated(context: list[Token]) -> Intent:
 
 
 def _read(clause: Clause) -> Intent:
-    place = locating.locating_topic(clause)
-    if place:
-        clause = locating.with_subtypes_as_findings(clause)
+    broadened = locating.with_subtypes_as_findings(clause)
+    if place := locating.locating_topic(broadened):
+        clause = broadened
     if topic := free.free_topic(clause, locates=place is not None):
         return clause.free(topic)
     if place and clause.named("anatomy", "finding"):

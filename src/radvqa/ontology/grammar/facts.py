@@ -165,7 +165,7 @@ def _kind_of_technique(clause: Clause, fact: str | None) -> str | None:
             clause.take_places(mention.covers)
             return "fat"
     modalities = {sense for mention in clause.mentions for sense in mention.token.of_kind("modality")}
-    which = clause.fits("(what|kind) technique ") or clause.fits("technique kind ")
+    which = clause.fits("(what|kind|kind this) technique ") or clause.fits("technique kind ")
     how = clause.fits("how .*(taken|scanned) ")
     if "plane" in clause.values("image") and which:
         return None
