@@ -27,7 +27,8 @@ def is_out_of_scope(clause: Clause) -> bool:
     if not strange:
         return clause.has("aside") or (clause.values("free").count("count") > 1 and not clause.has("shown"))
     # A strange word may well be a medical one, as in "Is there an empyema?" and "Where is the vermis?".
-    if clause.has("shown") or any(_CLINICAL.search(token.text) for token in clause.tokens):
+    seen = clause.fits("shown (a |the )?(free )*unknown |is (a |the )?(unknown )+shown |where .*shown ")
+    if seen or any(_CLINICAL.search(token.text) for token in clause.tokens):
         return len(strange) > 2
     return len(strange) > 1 or not clause.fits(_MEDICAL_FRAMES)
 
