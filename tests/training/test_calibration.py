@@ -78,7 +78,7 @@ def test_ultrasound_must_pass_by_itself(made_up):
 
 
 @pytest.mark.parametrize(
-    ("normals", "alarm", "threshold"), [(60, 0.01, 0.7), (60, 0.97, 0.97), (10, 0.01, None)]
+    ("normals", "alarm", "threshold"), [(60, 0.01, 0.7), (60, 0.97, 0.97**2), (10, 0.01, None)]
 )
 def test_a_finding_must_also_stay_silent_on_normal_pictures(made_up, normals, alarm, threshold):
     marked = outcomes("finding", "finding:liver-lesion", 0.99, 100)
@@ -87,5 +87,5 @@ def test_a_finding_must_also_stay_silent_on_normal_pictures(made_up, normals, al
         record = Record("s", str(number), Path(), "validation", labels=terms_of("!abnormality"))
         contexts[record] = made_up({"finding:liver-lesion": alarm})
     scope, beliefs = Scope(fit_rules(marked, contexts)), made_up().beliefs
-    assert scope.threshold("finding", beliefs, "finding:liver-lesion") == threshold
+    assert scope.threshold("finding", beliefs, "finding:liver-lesion") == pytest.approx(threshold, abs=0.002)
     assert scope.threshold("finding", beliefs, "finding:stone") is None

@@ -9,6 +9,7 @@ import numpy as np
 from radvqa.images import Header, Scan
 from radvqa.model import policy
 from radvqa.model.answerers import ANSWERERS
+from radvqa.model.answerers.findings import ANY
 from radvqa.model.beliefs import Beliefs, terms
 from radvqa.model.context import NO_HEADER, Context
 from radvqa.model.draft import Draft, cannot_tell
@@ -108,6 +109,8 @@ class Pipeline:
         published = self.free_form.draft(question, context, as_published=True)
         if intent.form != "yes/no" or intent.unclear:
             return published
+        if draft.objection and all(ANY in term.concepts for term in intent.asked):
+            return published  # Teaching images are so seldom normal that the findings head never guesses it.
         # It also knows the dataset's habits, so the mean of both is the better guess.
         word, theirs = (
             draft.guess.partition(",")[0],

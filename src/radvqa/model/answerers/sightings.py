@@ -5,7 +5,7 @@ from statistics import mean, median
 
 from radvqa.model.context import Context
 from radvqa.model.draft import Claim
-from radvqa.ontology.concepts import CONCEPTS, Concept, kind_of
+from radvqa.ontology.concepts import CONCEPTS, Concept, kind_of, lineage
 from radvqa.ontology.intent import Term
 from radvqa.results import Point
 
@@ -38,9 +38,11 @@ class Sighting:
 
 
 def chance_of(concept: str, context: Context) -> float:
-    """A finding is only looked for where it applies. A structure's `applies_to` is only where it is usual."""
-    chance = context.beliefs.of(concept)
-    return chance * context.beliefs.applies(concept) if CONCEPTS[concept].kind == "finding" else chance
+    """A finding is only looked for where it applies, and the output for any abnormality must agree."""
+    beliefs, top = context.beliefs, lineage(concept)[-1]
+    if kind_of(concept) != "finding":
+        return beliefs.of(concept)
+    return beliefs.of(concept) * beliefs.applies(concept) * (beliefs.of(top) if top != concept else 1)
 
 
 def sighting(concept: str, context: Context) -> Sighting:

@@ -31,5 +31,5 @@ class DiagnosisHead(nn.Module):
         self.register_buffer("labels", labels[None])
 
     def forward(self, features: Tensor) -> Tensor:
-        votes = ((features - self.mean) @ self.similarity).relu() ** 3
+        votes = ((features - self.mean) @ self.similarity).relu() ** 2
         return (torch.full((1, self.count), 1e-6).scatter_add(1, self.get_buffer("labels"), votes)).log()

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from radvqa.model.answerers.findings import ANY
 from radvqa.model.answerers.sightings import chance_of
 from radvqa.model.context import Context
-from radvqa.model.scope import Rule, Scope
+from radvqa.model.scope import Rule
 from radvqa.model.styles import STYLED
 from radvqa.ontology.concepts import descendants, of_kind
 from radvqa.sources import Record
@@ -28,7 +29,7 @@ _FACT, _STYLED, _FREE_FORM = Bar(0.9, 0.75), Bar(0.83, 0.55), Bar(0.8, 0.6)
 _BARS = {
     "part": Bar(0.93, 0.7),
     "structure": Bar(0.965, 0.75),
-    "no structure": Bar(0.96, 0.8),
+    "no structure": Bar(0.98, 0.8),
     "structure place": Bar(0.9, 0.6),
     "point": Bar(0.965, 0.7),
     "finding": Bar(0.88, 0.7),
@@ -36,7 +37,7 @@ _BARS = {
 }
 # A single concept or sort of image has too few trials for its kind's bar, so it is held to these.
 _ALONE, _OBSERVED_ALONE, _SORT_ALONE, _ENOUGH_TRIALS, _FOUND = 0.6, 0.85, 0.8, 12, 0.5
-_FALSE_ALARMS, _ENOUGH_NORMALS = 0.01, 50
+_FALSE_ALARMS, _ENOUGH_NORMALS = 0.025, 50
 # Sorts of image that are few in the sources and unlike the rest. Each must pass by itself.
 _SORTS = {
     ("modality:ultrasound",): (
@@ -100,24 +101,20 @@ def _sort_rules(
 def _false_alarm_rules(rules: Sequence[Rule], contexts: Mapping[Record, Context]) -> Iterator[Rule]:
     """Teaching images are nearly all abnormal, so precision on them flatters. Count the normal ones too.
 
-    The named findings share one allowance of false alarms, and "an abnormality" has another.
+    The allowance must hold in all, and in each source that has enough, since some sources are easy.
     """
-    normal = [
-        context
-        for record, context in contexts.items()
-        if (head := context.beliefs.schema.head_for("finding"))
-        and not head.truths(record.labels)[head.places[ANY]]
-    ]
-    scope = Scope(rules)
-    for concepts in (descendants(ANY), [ANY]):
-        alarms = [
-            max(
-                (chance_of(c, context) for c in concepts if scope.threshold("finding", context.beliefs, c)),
-                default=0.0,
-            )
-            for context in normal
+    normal: dict[str | None, list[Context]] = defaultdict(list)
+    for record, context in contexts.items():
+        head = context.beliefs.schema.head_for("finding")
+        if head and not head.truths(record.labels)[head.places[ANY]]:
+            normal[None].append(context)
+            normal[record.source].append(context)
+    barred = {rule.about for rule in rules if rule.kind == "finding" and rule.threshold is None}
+    for concepts, allowance in ((set(descendants(ANY)) - barred, _FALSE_ALARMS), ({ANY} - barred, 0)):
+        quantiles = [
+            np.quantile([max(chance_of(c, context) for c in concepts) for context in some], 1 - allowance)
+            for some in normal.values()
+            if concepts and len(some) >= _ENOUGH_NORMALS
         ]
-        enough = len(alarms) >= _ENOUGH_NORMALS
-        least = round(float(np.quantile(alarms, 1 - _FALSE_ALARMS)), 3) if enough else None
-        barred = {rule.about for rule in rules if rule.kind == "finding" and rule.threshold is None}
-        yield from (Rule("finding", least, about=concept) for concept in concepts if concept not in barred)
+        least = ceil(1000 * max(quantiles)) / 1000 if quantiles else None
+        yield from (Rule("finding", least, about=concept) for concept in sorted(concepts))

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from radvqa.model.encoder import Features
 from radvqa.model.folder import TOKENS, VOCABULARY
+from radvqa.model.free_form import NAMED_DIAGNOSIS
 from radvqa.sources import Record
 from radvqa.training.default.diagnoses import DiagnosisHead, lesion_features
 from radvqa.training.default.export import export_graph
@@ -23,7 +24,7 @@ from radvqa.training.loop import Training, warmup_cosine
 
 _INPUTS = (*INPUTS, "embedding")
 _IMAGES_A_BATCH, _QUESTIONS_AN_IMAGE, _RATE = 16, 6, 1e-3
-_WITHHELD_SHARE, _LONE_QUESTION_SHARE = 0.04, 0.08
+_WITHHELD_SHARE, _DIAGNOSIS_SHARE = 0.04, 0.03
 
 
 class _Answers(nn.Module):
@@ -97,13 +98,7 @@ def _tune(
     for row in rows:
         by_image.setdefault(row.record, []).append(row)
     number = {answer: place for place, answer in enumerate(answers)}
-    # An image is drawn about as often as it takes to ask all its questions. Most have one, of a single kind.
-    draws = torch.tensor(
-        [
-            max(len(own) / _QUESTIONS_AN_IMAGE, 0.5) if own[1:] else _LONE_QUESTION_SHARE
-            for own in by_image.values()
-        ]
-    )
+    draws = torch.tensor([*map(_draws, by_image.values())])
     records, steps = [*by_image], max(1, int(draws.sum()) // _IMAGES_A_BATCH)
 
     def batches() -> Iterator[Tensor]:
@@ -129,3 +124,10 @@ def _tune(
         scheduler=warmup_cosine(optimizer, max(1, steps * settings.answer_epochs)), max_gradient_norm=2.0,
         checkpoint=checkpoint, checkpoint_every=5,
     ).run()  # fmt: skip
+
+
+def _draws(rows: Sequence[FreeRow]) -> float:
+    """As often as it takes to ask all of an image's questions. Asking for a diagnosis is soon learned."""
+    if all(row.wording == NAMED_DIAGNOSIS for row in rows):
+        return _DIAGNOSIS_SHARE
+    return max(len(rows) / _QUESTIONS_AN_IMAGE, 0.5)
