@@ -64,17 +64,15 @@ def test_no_is_allowed_only_for_a_structure_that_is_found_when_it_is_there(made_
     ]
     rules = fit_rules(marked, dict.fromkeys((outcome.record for outcome in marked), made_up()))
     about = {rule.about: rule.threshold for rule in rules if rule.kind == "no structure" and not rule.when}
-    assert about[None] == 0.75 and "structure:liver" not in about
+    assert about[None] == 0.8 and "structure:liver" not in about
     assert about["structure:adrenal"] is None and about["structure:prostate"] is None
 
 
-def test_ultrasound_must_pass_by_itself(made_up):
-    marked = outcomes("part", "part:brain", 0.99, 500)
+def test_the_plane_of_ultrasound_must_pass_by_itself(made_up):
+    marked = outcomes("plane", "plane:axial", 0.99, 500)
     rules = fit_rules(marked, dict.fromkeys((outcome.record for outcome in marked), made_up()))
-    assert {rule.when: rule.threshold for rule in rules if rule.kind == "part"} == {
-        (): 0.7,
-        ("modality:ultrasound",): None,
-    }
+    thresholds = {rule.when: rule.threshold for rule in rules if rule.kind == "plane"}
+    assert thresholds == {(): 0.75, ("modality:ultrasound",): None}
 
 
 @pytest.mark.parametrize(

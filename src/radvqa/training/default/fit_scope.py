@@ -39,13 +39,13 @@ _BARS = {
 _ALONE, _OBSERVED_ALONE, _SORT_ALONE, _ENOUGH_TRIALS, _FOUND = 0.6, 0.85, 0.8, 12, 0.5
 _FALSE_ALARMS, _ENOUGH_NORMALS = 0.025, 50
 # Sorts of image that are few in the sources and unlike the rest. Each must pass by itself.
-_SORTS = {
-    ("modality:ultrasound",): (
-        "plane", "region", "part", "organ",
-        "structure", "no structure", "structure place", "point", "finding",
-    ),
-    ("modality:mri", "!region:head"): ("weighting", "contrast"),
-}  # fmt: skip
+_SORTS = {("modality:ultrasound",): ("plane",), ("modality:mri", "!region:head"): ("weighting", "contrast")}
+# Validation data share the training data's gaps, so they cannot show what goes wrong here: the sources have
+# ultrasound and scintigrams of only a few parts, and any other is confidently taken for one of those.
+_UNSHOWN = dict.fromkeys(
+    ("modality:ultrasound", "modality:nuclear"),
+    ("region", "part", "organ", "structure", "no structure", "structure place", "point", "finding"),
+)
 
 
 def fit_rules(outcomes: Iterable[Outcome], contexts: Mapping[Record, Context]) -> list[Rule]:
@@ -92,6 +92,7 @@ def _concept_rules(kind: str, outcomes: Sequence[Outcome], pooled: float) -> Ite
 def _sort_rules(
     kind: str, outcomes: Sequence[Outcome], pooled: float, contexts: Mapping[Record, Context]
 ) -> Iterator[Rule]:
+    yield from (Rule(kind, None, (sort,)) for sort in _UNSHOWN if kind.removesuffix(STYLED) in _UNSHOWN[sort])
     for when, kinds in _SORTS.items():
         if kind.removesuffix(STYLED) in kinds:
             own = (o for o in outcomes if Rule(kind, None, when).fits(contexts[o.record].beliefs))
