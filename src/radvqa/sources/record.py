@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from radvqa.datasets import Example
-from radvqa.ontology.concepts import lineage
+from radvqa.ontology.concepts import kind_of, lineage
 from radvqa.ontology.intent import Term
 from radvqa.sources.declaration import Declaration
 
@@ -29,6 +29,11 @@ class Record:
     labels: tuple[Term, ...] = ()
     points: Points = field(default_factory=dict)
     questions: Mapping[str, tuple[Example, ...]] = field(default_factory=dict)
+
+    @property
+    def is_described(self) -> bool:
+        """Whether its structures were labelled, and not only one fact or finding."""
+        return any(kind_of(concept) == "structure" for concept in self.points)
 
     def points_on(self, concept: str) -> list[tuple[float, float]]:
         return [point for name, points in self.points.items() if concept in lineage(name) for point in points]

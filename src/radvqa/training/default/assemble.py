@@ -44,9 +44,7 @@ def assemble(parts: Sequence[Path], heads: Sequence[Head], material: Material, o
     for part in parts:
         shutil.copyfile(part, out / part.name)
     # Sources that label one fact of one kind of image would flatter every figure.
-    described = [
-        r for r in material.held_out if r.questions or any("structure:" in name for name in r.points)
-    ]
+    described = [record for record in material.held_out if record.questions or record.is_described]
     described = described or [*material.held_out]
     schema = Schema(tuple(_calibrated(head, described, material.features) for head in heads))
     vocabulary = {**json.loads((out / files.VOCABULARY).read_bytes()), "styles": {}}
@@ -70,12 +68,10 @@ def assemble(parts: Sequence[Path], heads: Sequence[Head], material: Material, o
     outcomes += [outcome for record in held_out for outcome in content_outcomes(record, held_out[record])]
     scope = replace(scope, rules=fit_rules(outcomes, held_out))
     # Which answers are the free-form head's depends on the rules so far.
-    held_out = {record: replace(context, scope=scope) for record, context in held_out.items()}
-    rows = [
-        r for r in material.validation_rows if r.record in held_out and r.record.source in pipeline.styles
-    ]
-    outcomes += question_outcomes(pipeline, rows, held_out)
-    scope = replace(scope, rules=fit_rules(outcomes, held_out))
+    rows = [row for row in material.validation_rows if row.record.source in pipeline.styles]
+    asked = {row.record: replace(contexts[row.record], scope=scope) for row in rows}
+    rules = fit_rules(question_outcomes(pipeline, rows, asked), asked)
+    scope = replace(scope, rules=[*scope.rules, *rules])
 
     (out / files.ARRAYS).write_bytes(save(arrays))
     (out / files.VOCABULARY).write_text(json.dumps(vocabulary), encoding="utf-8")
@@ -92,7 +88,8 @@ def _calibrated(head: Head, records: Sequence[Record], features: Mapping[Record,
         )
     allowed = np.array([head.allowed(record.labels) for record in records])
     labelled = ~allowed.all(1)
-    return replace(head, temperature=fit_temperature(logits[labelled], allowed[labelled]))
+    # A head that makes hardly any mistakes here would be sharpened to certainty.
+    return replace(head, temperature=max(1.0, fit_temperature(logits[labelled], allowed[labelled])))
 
 
 def _blind_outputs(schema: Schema, features: Sequence[Features]) -> dict[str, Floats]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from math import ceil
 from typing import NamedTuple
 
@@ -36,7 +37,8 @@ _BARS = {
     "finding place": Bar(0.8, 0.5),
 }
 # A single concept or sort of image has too few trials for its kind's bar, so it is held to these.
-_ALONE, _OBSERVED_ALONE, _SORT_ALONE, _ENOUGH_TRIALS, _FOUND = 0.6, 0.85, 0.8, 12, 0.5
+_ALONE, _OBSERVED_ALONE, _ENOUGH_TRIALS, _FOUND = 0.6, 0.85, 12, 0.5
+_SORT_ALONE, _SORT_MARGIN = 0.7, 0.03  # what is observed must pass its kind's bar by the margin
 _FALSE_ALARMS, _ENOUGH_NORMALS = 0.025, 50
 # Sorts of image that are few in the sources and unlike the rest. Each must pass by itself.
 _SORTS = {("modality:ultrasound",): ("plane",), ("modality:mri", "!region:head"): ("weighting", "contrast")}
@@ -51,16 +53,24 @@ _UNSHOWN = dict.fromkeys(
 def fit_rules(outcomes: Iterable[Outcome], contexts: Mapping[Record, Context]) -> list[Rule]:
     by_kind: dict[str, list[Outcome]] = defaultdict(list)
     for outcome in outcomes:
-        by_kind[outcome.claim.kind].append(outcome)
+        kind, beliefs = outcome.claim.kind, contexts[outcome.record].beliefs
+        if not any(rule.fits(beliefs) for rule in _unshown_rules(kind)):
+            by_kind[kind].append(outcome)
     rules: list[Rule] = []
     for kind, own in sorted(by_kind.items()):
         bar = _BARS.get(kind, _STYLED if kind.endswith(STYLED) else _FREE_FORM if ", " in kind else _FACT)
+        sorts = [Rule(kind, None, when) for when in _SORTS if kind.removesuffix(STYLED) in _SORTS[when]]
+        for sort in sorts:
+            its = _trials(o for o in own if sort.fits(contexts[o.record].beliefs))
+            threshold = fit_threshold(its, _SORT_ALONE, bar.least, observed=bar.precision + _SORT_MARGIN)
+            rules.append(replace(sort, threshold=threshold))
+            own = [o for o in own if not sort.fits(contexts[o.record].beliefs)]
         # That a teaching picture is abnormal is too easy to vouch for the rest.
         pooled = fit_threshold(_trials(o for o in own if o.claim.about != ANY), *bar)
-        rules.append(Rule(kind, pooled))
+        rules += [Rule(kind, pooled), *_unshown_rules(kind)]
         if pooled is not None:
-            rules += [*_concept_rules(kind, own, pooled), *_sort_rules(kind, own, pooled, contexts)]
-    return [*rules, *_false_alarm_rules(rules, contexts)]
+            rules += _concept_rules(kind, own, pooled)
+    return [*rules, *_false_alarm_rules(rules, contexts)] if "finding" in by_kind else rules
 
 
 def _trials(outcomes: Iterable[Outcome]) -> list[Trial]:
@@ -89,27 +99,22 @@ def _concept_rules(kind: str, outcomes: Sequence[Outcome], pooled: float) -> Ite
             yield Rule(kind, threshold, about=concept)
 
 
-def _sort_rules(
-    kind: str, outcomes: Sequence[Outcome], pooled: float, contexts: Mapping[Record, Context]
-) -> Iterator[Rule]:
-    yield from (Rule(kind, None, (sort,)) for sort in _UNSHOWN if kind.removesuffix(STYLED) in _UNSHOWN[sort])
-    for when, kinds in _SORTS.items():
-        if kind.removesuffix(STYLED) in kinds:
-            own = (o for o in outcomes if Rule(kind, None, when).fits(contexts[o.record].beliefs))
-            yield Rule(kind, fit_threshold(_trials(own), _SORT_ALONE, pooled), when)
+def _unshown_rules(kind: str) -> list[Rule]:
+    return [Rule(kind, None, (sort,)) for sort in _UNSHOWN if kind.removesuffix(STYLED) in _UNSHOWN[sort]]
 
 
 def _false_alarm_rules(rules: Sequence[Rule], contexts: Mapping[Record, Context]) -> Iterator[Rule]:
     """Teaching images are nearly all abnormal, so precision on them flatters. Count the normal ones too.
 
-    The allowance must hold in all, and in each source that has enough, since some sources are easy.
+    The allowance must hold in all, among the fully described images, and in each other source that has
+    enough, since some sources are easy.
     """
     normal: dict[str | None, list[Context]] = defaultdict(list)
     for record, context in contexts.items():
         head = context.beliefs.schema.head_for("finding")
         if head and not head.truths(record.labels)[head.places[ANY]]:
             normal[None].append(context)
-            normal[record.source].append(context)
+            normal["" if record.is_described else record.source].append(context)
     barred = {rule.about for rule in rules if rule.kind == "finding" and rule.threshold is None}
     for concepts, allowance in ((set(descendants(ANY)) - barred, _FALSE_ALARMS), ({ANY} - barred, 0)):
         quantiles = [
