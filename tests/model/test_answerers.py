@@ -105,6 +105,7 @@ def test_a_finding_is_asserted_with_a_point(made_up):
     assert (answer.text, len(answer.points)) == ("yes, a brain mass", 1)
     assert ask(context, "Is this normal?").text == "no, a brain mass"
     assert ask(context, "Is there a bleed?").text is None
+    assert ask(context, "Where is the lesion?").text == "a brain mass, in the upper part of the picture"
     assert [finding.text for finding in labels_of([context]).findings] == ["brain mass"]
 
 

@@ -76,7 +76,7 @@ def test_the_plane_of_ultrasound_must_pass_by_itself(made_up):
 
 
 @pytest.mark.parametrize(
-    ("normals", "alarm", "threshold"), [(60, 0.01, 0.7), (60, 0.97, 0.97**2), (10, 0.01, None)]
+    ("normals", "alarm", "threshold"), [(60, 0.01, 0.6), (60, 0.97, 0.95), (10, 0.01, None)]
 )
 def test_a_finding_must_also_stay_silent_on_normal_pictures(made_up, normals, alarm, threshold):
     marked = outcomes("finding", "finding:liver-lesion", 0.99, 100)

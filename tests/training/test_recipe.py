@@ -126,7 +126,7 @@ def test_a_change_reruns_only_the_stages_that_depend_on_it(
     folder = shutil.copytree(trained.with_name("model.stages"), tmp_path / "stages")
     before, logic_of = kept(folder), stages._logic_of
     if change == "a threshold rule":
-        edited = logic_of(fit_scope) + "_FALSE_ALARMS = 0.5"
+        edited = logic_of(fit_scope) + "_ENOUGH_NORMALS = 5"
         monkeypatch.setattr(stages, "_logic_of", lambda m: edited if m is fit_scope else logic_of(m))
     elif change == "a wording":
         rewrites = {r"what shape is the (\w+)": ("what form has the {}",)}

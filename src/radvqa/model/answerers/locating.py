@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from radvqa.model.answerers.findings import NOT_SEEN, named
+from radvqa.model.answerers.findings import NOT_SEEN, named, sure_findings
 from radvqa.model.answerers.sightings import Sighting, absence, faces_patient, likeliest, sides_of
 from radvqa.model.answerers.verdicts import Ground, Verdict, yes_or_no
 from radvqa.model.context import Context
@@ -63,13 +63,15 @@ def _subject(question: Question, context: Context) -> Sighting | None:
     asked = question.intent.asked
     one_thing = len({term.concepts for term in asked}) == 1
     if one_thing and context.maps.keys() & set(map(kind_of, asked[0].concepts)):
-        return likeliest(asked[0], context)
+        # "Where is the lesion?" is about whichever finding is sure.
+        sure = sure_findings(context, asked[0].concepts)
+        return sure[0] if sure else likeliest(asked[0], context)
     return None
 
 
 def _draft(found: Sighting, context: Context) -> Draft:
     objection, concept = None, found.concept
-    if concept.kind == "finding" and found.chance < 0.5:
+    if concept.kind == "finding" and found not in sure_findings(context, frozenset([concept.id])):
         objection = NOT_SEEN
     elif concept.kind == "structure" and context.passes([absence(concept.id, context)]):
         objection = Cause.FALSE_PREMISE, f"false premise: the model sees no {concept.text} in this picture"

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from radvqa.model.answerers.sightings import chance_of
 from radvqa.model.context import Context
 from radvqa.model.scope import Rule
 from radvqa.model.styles import STYLED
-from radvqa.ontology.concepts import descendants, of_kind
+from radvqa.ontology.concepts import of_kind
 from radvqa.sources import Record
 from radvqa.training.calibration import Trial, fit_threshold, lower_bound
 from radvqa.training.default.trials import Outcome
@@ -33,13 +32,13 @@ _BARS = {
     "no structure": Bar(0.98, 0.8),
     "structure place": Bar(0.9, 0.6),
     "point": Bar(0.965, 0.7),
-    "finding": Bar(0.88, 0.7),
+    "finding": Bar(0.88, 0.6),
     "finding place": Bar(0.8, 0.5),
 }
 # A single concept or sort of image has too few trials for its kind's bar, so it is held to these.
-_ALONE, _OBSERVED_ALONE, _ENOUGH_TRIALS, _FOUND = 0.6, 0.85, 12, 0.5
+_ALONE, _OBSERVED_ALONE, _ENOUGH_TRIALS, _FOUND = 0.6, 0.85, 10, 0.5
 _SORT_ALONE, _SORT_MARGIN = 0.7, 0.03  # what is observed must pass its kind's bar by the margin
-_FALSE_ALARMS, _ENOUGH_NORMALS = 0.025, 50
+_OBSERVED_FINDING, _FALSE_ALARMS, _ENOUGH_NORMALS = 0.9, 0.03, 50
 # Sorts of image that are few in the sources and unlike the rest. Each must pass by itself.
 _SORTS = {("modality:ultrasound",): ("plane",), ("modality:mri", "!region:head"): ("weighting", "contrast")}
 # Validation data share the training data's gaps, so they cannot show what goes wrong here: the sources have
@@ -67,10 +66,14 @@ def fit_rules(outcomes: Iterable[Outcome], contexts: Mapping[Record, Context]) -
             own = [o for o in own if not sort.fits(contexts[o.record].beliefs)]
         # That a teaching picture is abnormal is too easy to vouch for the rest.
         pooled = fit_threshold(_trials(o for o in own if o.claim.about != ANY), *bar)
-        rules += [Rule(kind, pooled), *_unshown_rules(kind)]
-        if pooled is not None:
-            rules += _concept_rules(kind, own, pooled)
-    return [*rules, *_false_alarm_rules(rules, contexts)] if "finding" in by_kind else rules
+        rules += _unshown_rules(kind)
+        if pooled is None:
+            rules.append(Rule(kind, None))
+        elif kind == "finding":
+            rules += [Rule(kind, bar.least), *_finding_rules(own, pooled, contexts)]
+        else:
+            rules += [Rule(kind, pooled), *_concept_rules(kind, own, pooled)]
+    return rules
 
 
 def _trials(outcomes: Iterable[Outcome]) -> list[Trial]:
@@ -81,11 +84,11 @@ def _trials(outcomes: Iterable[Outcome]) -> list[Trial]:
 
 
 def _concept_rules(kind: str, outcomes: Sequence[Outcome], pooled: float) -> Iterator[Rule]:
-    """Each finding, and each "no" to a structure, must prove itself. Others need only not fail."""
+    """Each "no" to a structure must prove itself. Other concepts need only not fail."""
     about: dict[str | None, list[Outcome]] = defaultdict(list)
     for outcome in outcomes:
         about[outcome.claim.about].append(outcome)
-    must_prove = [c.id for c in of_kind({"finding": "finding", "no structure": "structure"}.get(kind, ""))]
+    must_prove = [concept.id for concept in of_kind("structure") if kind == "no structure"]
     for concept in sorted({*must_prove, *filter(None, about)}):
         trials = _trials(about[concept])
         if concept not in must_prove and sum(trial.confidence >= pooled for trial in trials) < _ENOUGH_TRIALS:
@@ -103,24 +106,33 @@ def _unshown_rules(kind: str) -> list[Rule]:
     return [Rule(kind, None, (sort,)) for sort in _UNSHOWN if kind.removesuffix(STYLED) in _UNSHOWN[sort]]
 
 
-def _false_alarm_rules(rules: Sequence[Rule], contexts: Mapping[Record, Context]) -> Iterator[Rule]:
-    """Teaching images are nearly all abnormal, so precision on them flatters. Count the normal ones too.
+def _finding_rules(
+    outcomes: Sequence[Outcome], pooled: float, contexts: Mapping[Record, Context]
+) -> Iterator[Rule]:
+    """Each must prove itself. It may go below the pooled threshold only on enough answers of its own."""
+    head = next(iter(contexts.values())).beliefs.schema.head_for("finding")
+    assert head is not None
+    truths = {record: dict(zip(head.classes, head.truths(record.labels), strict=True)) for record in contexts}
+    enough = sum(own[ANY] == 0 for own in truths.values()) >= _ENOUGH_NORMALS
+    for concept in head.classes:
+        trials = _trials(outcome for outcome in outcomes if outcome.claim.about == concept)
+        least = max(_BARS["finding"].least, _alarm_level(concept, truths, contexts) + 1e-6)
+        threshold = fit_threshold(trials, _ALONE, least, observed=_OBSERVED_FINDING)
+        if threshold and sum(trial.confidence >= threshold for trial in trials) < _ENOUGH_TRIALS:
+            threshold = fit_threshold(trials, _ALONE, max(least, pooled), observed=_OBSERVED_FINDING)
+        yield Rule("finding", threshold if enough else None, about=concept)
 
-    The allowance must hold in all, among the fully described images, and in each other source that has
-    enough, since some sources are easy.
+
+def _alarm_level(
+    concept: str, truths: Mapping[Record, Mapping[str, int]], contexts: Mapping[Record, Context]
+) -> float:
+    """Teaching images are nearly all abnormal, so precision on them flatters.
+
+    It must also stay silent on every normal image, and on nearly all those where only it is ruled out.
     """
-    normal: dict[str | None, list[Context]] = defaultdict(list)
-    for record, context in contexts.items():
-        head = context.beliefs.schema.head_for("finding")
-        if head and not head.truths(record.labels)[head.places[ANY]]:
-            normal[None].append(context)
-            normal["" if record.is_described else record.source].append(context)
-    barred = {rule.about for rule in rules if rule.kind == "finding" and rule.threshold is None}
-    for concepts, allowance in ((set(descendants(ANY)) - barred, _FALSE_ALARMS), ({ANY} - barred, 0)):
-        quantiles = [
-            np.quantile([max(chance_of(c, context) for c in concepts) for context in some], 1 - allowance)
-            for some in normal.values()
-            if concepts and len(some) >= _ENOUGH_NORMALS
-        ]
-        least = ceil(1000 * max(quantiles)) / 1000 if quantiles else None
-        yield from (Rule("finding", least, about=concept) for concept in sorted(concepts))
+    levels, without = [0.0], defaultdict(list)
+    for record, own in truths.items():
+        if own[concept] == 0 and own[ANY] != 1:
+            chance = chance_of(concept, contexts[record])
+            (levels if own[ANY] == 0 else without[record.source]).append(chance)
+    return max(*levels, *(float(np.quantile(some, 1 - _FALSE_ALARMS)) for some in without.values()), 0.0)
