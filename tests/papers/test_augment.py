@@ -12,6 +12,7 @@ from radvqa.datasets import Example
 from radvqa.files import is_export
 from radvqa.papers.vqg.augmentation import augment, count_table, unaugmented
 from radvqa.papers.vqg.variants import VARIANTS
+from radvqa.papers.word_vectors import VectorSource
 
 EXAMPLE = Example("a", Path("a.png"), "Are the kidneys normal?", ("yes",), "abnormality")
 
@@ -93,3 +94,18 @@ def test_flagged_images_are_left_out_and_text_is_blacked_out(table, vector_file,
     assert written("safe") == (7, 60)
     assert "show a name: 1\nImages with text blacked out: 1" in capsys.readouterr().err
     assert written("whole", "--keep-text", "--show-flagged") == (14, 255)
+
+
+def test_own_words_keeps_substitutes_within_the_questions(vector_file):
+    source = VectorSource(vector_file, own_words=True)
+    assert source.load(["Are the Kidneys normal?", "The livers."]).nearest("kidneys", 9) == ["livers", "are"]
+    assert source.load(["unheard"]).nearest("kidneys", 1) == []
+
+
+def test_the_commands_take_own_words(table, vector_file, tmp_path, capsys):
+    options = [str(table), "--word-vectors", str(vector_file), "--own-words", "--out", str(tmp_path / "out")]
+    assert main(["train", "paper-vqg", *options, "--baseline"]) == 1
+    assert "--own-words is for augmentation" in capsys.readouterr().err
+    assert main(["augment", *options, "--keep-text"]) == 0
+    rows = csv.DictReader((tmp_path / "out" / "questions.csv").read_text().splitlines())
+    assert {row["question"] for row in rows} == {"Which plane?", "Which organ?"}

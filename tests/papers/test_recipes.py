@@ -9,7 +9,7 @@ import radvqa
 from radvqa.cli.main import main
 from radvqa.datasets import Dataset
 from radvqa.errors import DataError, QuestionError
-from radvqa.papers.vocabulary import Vocabulary
+from radvqa.papers.vocabulary import START, Vocabulary
 from radvqa.papers.vqa import network as answering
 from radvqa.papers.vqa import training as vqa
 from radvqa.papers.vqa.recipe import train_paper_vqa
@@ -128,3 +128,19 @@ def test_the_commands_on_a_table(table, vector_file, encoder, tmp_path, capsys, 
     assert key in json.loads(capsys.readouterr().out)
     assert main(train) == 1
     assert "is not empty" in capsys.readouterr().err
+
+
+def test_training_scores_each_word_as_writing_does():
+    torch.manual_seed(0)
+    network = asking.QuestionNetwork(Vocabulary(["a", "b"]), asking.Sizes(6, 3, 5)).eval()
+    sentences, features = [["b"], ["a", "b", "b", "a"], [], ["b", "a"]], torch.randn(4, 6)
+    expected = []
+    for sentence, mean in zip(sentences, network.posterior(features)[0], strict=True):
+        context, before = network.from_latent(mean[None]), torch.tensor([START])
+        state = (context, torch.zeros_like(context), torch.zeros_like(context))
+        for word in network.vocabulary.encode([sentence]).T:
+            logits, state = network.step(before, state)
+            expected.append(torch.nn.functional.cross_entropy(logits, word))
+            before = word
+    found = network(features, network.vocabulary.encode(sentences)).generation
+    torch.testing.assert_close(found.sort().values, torch.stack(expected).sort().values)

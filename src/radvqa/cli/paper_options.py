@@ -43,8 +43,16 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_neighbours_option(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument("-k", type=positive, default=20, help="substitutes for each word (default: 20)")
+def add_neighbours_option(
+    parser: argparse.ArgumentParser, group: argparse._ActionsContainer | None = None
+) -> None:
+    """`group` holds the options that exclude -k."""
+    (group or parser).add_argument(
+        "-k", type=positive, default=20, help="substitutes for each word (default: 20)"
+    )
+    parser.add_argument(
+        "--own-words", action="store_true", help="take substitutes only from the questions' own words"
+    )
 
 
 def add_training_options(parser: argparse.ArgumentParser, epochs: int) -> None:
@@ -70,7 +78,7 @@ def vector_source(args: argparse.Namespace) -> VectorSource:
 
     if args.word_limit and not args.word_vectors:
         raise DataError("--word-limit is for the file that --word-vectors names")
-    return VectorSource(args.word_vectors, args.word_limit or WORD_LIMIT)
+    return VectorSource(args.word_vectors, args.word_limit or WORD_LIMIT, getattr(args, "own_words", False))
 
 
 def print_outcome(out: Path, history: History) -> None:

@@ -1,6 +1,7 @@
 """The frozen image encoders: DenseNet-121 for answering, ResNet-50 for asking."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -17,6 +18,7 @@ from radvqa.errors import ModelError
 from radvqa.images import ImageSource, as_scan, model_input
 from radvqa.papers.cache import cached, weights_hash
 from radvqa.papers.xrv_weights import read_xrv_weights
+from radvqa.training.default.layers import half_precision
 
 # torchvision's ImageNet weights, as the hub serves them.
 DENSENET = "densenet121.tv_in1k"
@@ -74,6 +76,10 @@ class ImageEncoder:
     def fingerprint(self) -> str:
         return weights_hash(self.network)
 
+    @property
+    def _device(self) -> torch.device:
+        return next(self.network.parameters()).device
+
     def pixels(self, image: ImageSource) -> NDArray[np.uint8]:
         scan = as_scan(image)
         if self.preprocessing == "imagenet":
@@ -89,13 +95,18 @@ class ImageEncoder:
 
     def encode(self, pixels: NDArray[np.uint8]) -> Tensor:
         batch = self.normalise(pixels)[None].permute(0, 3, 1, 2)
-        features: Tensor = self.network(batch.to(next(self.network.parameters()).device))[0]
+        features: Tensor = self.network(batch.to(self._device))[0]
         return features
 
-    def cached_features(self, image: ImageSource) -> Tensor:
-        """For training. The key is the encoder's very input, so a changed file or reader is never missed."""
+    def cached_features(self, image: ImageSource, *, half: bool = False) -> Tensor:
+        """For training. The key is the encoder's very input, so a changed file or reader is never missed.
+
+        `half` allows bfloat16, whose features are kept apart.
+        """
         pixels = self.pixels(image)
-        return cached(self.fingerprint, pixels.tobytes(), lambda: self.encode(pixels))
+        with half_precision(self._device) if half else nullcontext():
+            folder = self.fingerprint + ("-bfloat16" if torch.is_autocast_enabled(self._device.type) else "")
+            return cached(folder, pixels.tobytes(), lambda: self.encode(pixels).float())
 
     def features_of(self, images: Iterable[Path]) -> dict[Path, Tensor]:
         paths = tqdm(dict.fromkeys(images), desc="image features", unit="image", mininterval=2)

@@ -39,6 +39,10 @@ class WordVectors:
         rows = similarity.topk(min(k + 1, len(self.words))).indices.tolist()
         return [self.words[row] for row in rows if self.words[row] != word][:k]
 
+    def restricted_to(self, words: Iterable[str]) -> "WordVectors":
+        kept = sorted(self._rows.keys() & words)
+        return WordVectors(kept, self.matrix[[self._rows[word] for word in kept]])
+
     @cached_property
     def _norms(self) -> Tensor:
         norms: Tensor = torch.linalg.vector_norm(self.matrix, dim=1)
@@ -47,20 +51,25 @@ class WordVectors:
 
 @dataclass(frozen=True)
 class VectorSource:
-    """The first `limit` words of a word2vec `file`, or with no file the hub's text encoder."""
+    """The first `limit` words of a word2vec `file`, or with no file the hub's text encoder.
+
+    With `own_words`, it gives only the words of the texts that it is loaded for.
+    """
 
     file: Path | None = None
     limit: int = WORD_LIMIT
+    own_words: bool = False
 
     @property
     def description(self) -> str:
-        return f"{self.file.name}, first {self.limit} words" if self.file else TEXT_ENCODER
+        source = f"{self.file.name}, first {self.limit} words" if self.file else TEXT_ENCODER
+        return f"{source}, the questions' own words" if self.own_words else source
 
     def load(self, texts: Iterable[str]) -> WordVectors:
         """Computed vectors cover every word of `texts`."""
-        if self.file:
-            return read_word2vec(self.file, self.limit)
-        return compute_vectors({word for text in texts for word in tokenize(text)})
+        words = {word for text in texts for word in tokenize(text)}
+        vectors = read_word2vec(self.file, self.limit) if self.file else compute_vectors(words)
+        return vectors.restricted_to(words) if self.own_words else vectors
 
 
 def read_word2vec(path: Path, limit: int = WORD_LIMIT) -> WordVectors:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence
 
 from radvqa.papers.search import State, beam_search, lstm_step
-from radvqa.papers.vocabulary import Vocabulary, after_start, places_to_predict, word_counts
+from radvqa.papers.vocabulary import UNKNOWN, Vocabulary, after_start, word_counts
 from radvqa.papers.vqg.augmentation import as_question
 
 MAX_QUESTION_WORDS = 20
@@ -46,20 +47,22 @@ class QuestionNetwork(nn.Module):
 
     def posterior(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """The mean and standard deviation of q(z|v)."""
-        mean, log_variance = self.encoder(features).chunk(2, dim=1)
+        mean, log_variance = self.encoder(features).float().chunk(2, dim=1)
         return mean, (log_variance / 2).exp()
 
     def forward(self, features: Tensor, questions: Tensor) -> Losses:
         """`questions` is a CPU tensor from the Vocabulary. Outside training, the latent is its mean."""
-        questions = questions[:, : int(word_counts(questions).max()) + 1]
-        parts = (questions, *places_to_predict(questions))
-        questions, rows, places = (part.to(features.device, non_blocking=True) for part in parts)
+        rows, places, batch_sizes = _packed_places(questions)
+        parts = (rows, after_start(questions)[rows, places], questions[rows, places])
+        rows, before, words = (part.to(features.device, non_blocking=True) for part in parts)
         mean, deviation = self.posterior(features)
         latent = mean + torch.randn_like(mean) * deviation if self.training else mean  # Equation 4
-        inputs = self.dropout(self.embedding(after_start(questions))) + self.from_latent(latent)[:, None]
-        logits = self.to_words(self.dropout(self.decoder(inputs)[0][rows, places]))
+        inputs = self.dropout(self.embedding(before)) + self.from_latent(latent)[rows]
+        states = self.decoder(PackedSequence(inputs, batch_sizes))[0].data
+        known = words != UNKNOWN
+        logits = self.to_words(self.dropout(states[known]))
         return Losses(
-            generation=nn.functional.cross_entropy(logits, questions[rows, places], reduction="none"),
+            generation=nn.functional.cross_entropy(logits, words[known], reduction="none"),
             divergence=((mean**2 + deviation**2 - 1) / 2 - deviation.log()).sum(dim=1),
             reconstruction=(features - self.reconstructor(latent)).norm(dim=1),  # Equation 3
         )
@@ -86,3 +89,11 @@ class QuestionNetwork(nn.Module):
 
 def _perceptron(inputs: int, hidden: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+
+
+def _packed_places(questions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Rows and columns of the words and closing ENDs in a PackedSequence's order, and its batch sizes."""
+    counts, order = word_counts(questions).sort(descending=True, stable=True)
+    inside = torch.arange(int(counts[0]) + 1)[:, None] <= counts
+    places, ranks = torch.where(inside)
+    return order[ranks], places, inside.sum(dim=1)

@@ -1,7 +1,7 @@
 """Training the question generator on frozen features (sections 3.2 and 4.3)."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from radvqa.papers.vocabulary import Vocabulary
 from radvqa.papers.vqg.augmentation import Question
 from radvqa.papers.vqg.network import MAX_QUESTION_WORDS, Losses, QuestionNetwork, Sizes
 from radvqa.papers.vqg.variants import VARIANTS
+from radvqa.training.default.layers import half_precision
 from radvqa.training.loop import History, Training, find_device, shuffled_batches
 
 Features = Mapping[tuple[Path, str], Tensor]
@@ -56,7 +57,7 @@ def variant_features(encoder: ImageEncoder, questions: Iterable[Question]) -> Fe
     for image, variants in tqdm(wanted.items(), desc="image features", unit="image", mininterval=2):
         picture = read_image(image).picture
         for variant in variants:
-            features[image, variant] = encoder.cached_features(VARIANTS[variant](picture))
+            features[image, variant] = encoder.cached_features(VARIANTS[variant](picture), half=True)
     return features
 
 
@@ -66,8 +67,9 @@ def train_asker(
     features: Features,
     settings: Settings,
     checkpoint: Path | None = None,
+    judge: Callable[[QuestionNetwork], float] | None = None,
 ) -> tuple[QuestionNetwork, History]:
-    """The network of lowest validation loss. That is the generation term alone, whatever the weights."""
+    """The network of lowest validation loss: the generation term alone, or else what `judge` gives."""
     torch.manual_seed(settings.seed)
     device = find_device(settings.device)
     table = torch.stack(list(features.values())).to(device)
@@ -82,12 +84,18 @@ def train_asker(
     held_out = torch.split(torch.arange(len(train), len(questions)), 256)
 
     def losses(batch: Tensor) -> Losses:
-        return Losses(*network(table[images[batch].to(device, non_blocking=True)], sentences[batch]))
+        with half_precision(device):
+            return Losses(*network(table[images[batch].to(device, non_blocking=True)], sentences[batch]))
 
     def batches() -> Iterable[Tensor]:
         if settings.steps:
             return torch.randint(len(train), (settings.steps, settings.batch))
         return shuffled_batches(len(train), settings.batch)
+
+    def validate() -> float:
+        if judge:
+            return judge(network)
+        return torch.cat([losses(batch).generation for batch in held_out]).mean().item()
 
     history = Training(
         name="paper-vqg",
@@ -97,7 +105,7 @@ def train_asker(
         loss=lambda batch: settings.total(losses(batch)),
         epochs=settings.epochs,
         seed=settings.seed,
-        validate=lambda: torch.cat([losses(batch).generation for batch in held_out]).mean().item(),
+        validate=validate,
         patience=settings.patience,
         checkpoint=checkpoint,
     ).run()
