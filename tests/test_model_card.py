@@ -35,7 +35,6 @@ ABDOMEN = Picture(
 )
 
 
-@pytest.mark.xfail(GENERATED not in CARD, reason="the benchmark has yet to write the card")
 def test_the_card_is_of_the_bundled_model_on_the_test_splits():
     fingerprint = f"`{read_manifest(BUNDLED).fingerprint}`"
     pages = [CARD, *(path.read_text("utf-8") for path in (ROOT / "docs" / "model-card").glob("*.md"))]

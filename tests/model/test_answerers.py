@@ -102,8 +102,8 @@ def test_seeing_no_finding_is_never_an_answer(made_up, question):
 def test_a_finding_is_asserted_with_a_point(made_up):
     context = made_up(BRAIN, {"finding:brain-mass": [(0.28, 0.28)]})
     answer = ask(context, "Is there a mass?")
-    assert (answer.text, len(answer.points)) == ("yes, a brain mass", 1)
-    assert ask(context, "Is this normal?").text == "no, a brain mass"
+    assert (answer.text, len(answer.points)) == ("yes, it shows a brain mass", 1)
+    assert ask(context, "Is this normal?").text == "no, it shows a brain mass"
     assert ask(context, "Is there a bleed?").text is None
     assert ask(context, "Where is the lesion?").text == "a brain mass, in the upper part of the picture"
     assert [finding.text for finding in labels_of([context]).findings] == ["brain mass"]

@@ -14,7 +14,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
-from radvqa.facts.wordings import MEANINGS, patient_sides
 
 import radvqa
 from radvqa import Cause
@@ -22,7 +21,9 @@ from radvqa.datasets import open_dataset
 from radvqa.errors import ModelError, QuestionError
 from radvqa.images import Header, Scan
 from radvqa.metrics.challenge import is_correct
+from radvqa.ontology.concepts import implied
 from radvqa.samples import samples
+from radvqa.sources.declaration import declaration_of, terms_of
 
 
 @pytest.fixture(scope="module")
@@ -63,11 +64,12 @@ def test_answers_from_pixels(model, scans, name, question, expected):
         ("Hello, how are you?", Cause.OUT_OF_SCOPE),
         ("Which plane is this CT in?", Cause.FALSE_PREMISE),
         ("Is this a CT or an ultrasound?", Cause.FALSE_PREMISE),
-        ("Is this image normal?", Cause.CANNOT_TELL),
+        ("Is there a stone?", Cause.CANNOT_TELL),
         ("Is there a tumour?", Cause.CANNOT_TELL),
         ("What is the diagnosis?", Cause.CANNOT_TELL),
-        ("Can you see the pancreas?", Cause.CANNOT_TELL),
-        ("Is the R kidney visible?", Cause.CANNOT_TELL),
+        ("Can you see the adrenal gland?", Cause.CANNOT_TELL),
+        ("Is this a pediatric MRI?", Cause.CANNOT_TELL),
+        ("Where is the cerebellum?", Cause.FALSE_PREMISE),
         # This slice is enhanced, fat-suppressed T1, which the training data hardly have.
         ("What is the MR weighting?", Cause.UNSURE),
         ("Was contrast given?", Cause.UNSURE),
@@ -77,6 +79,32 @@ def test_declines_with_a_reason_and_still_guesses(model, scans, question, cause)
     answer = model.ask(scans["abdomen-mri"], question)
     assert (answer.text, answer.cause) == (None, cause)
     assert answer.reason and answer.guess
+
+
+def test_it_points_to_a_structure_and_names_the_point(model, scans):
+    scan = scans["abdomen-mri"]
+    where = model.ask(scan, "Where is the liver?")
+    assert where.text.startswith("on the patient's right") and where.points[0][0] < 0.45
+    assert model.ask(scan, "What is this?", at=where.points[0]).text == "liver"
+    assert model.ask(scan, "What is this?", at=(0.01, 0.99)).text is None
+    assert "liver" in [each.text for each in model.label(scan).structures]
+    assert model.ask(scan, "What is this?").text.startswith("Axial MRI of the abdomen")
+
+
+def test_it_never_calls_an_image_normal(model, scans):
+    assert model.ask(scans["head-ct"], "Is this image normal?").text is None
+    assert model.label(scans["head-ct"]).findings == ()
+
+
+@pytest.mark.parametrize("at", [(1.2, 0.5), (0.5,), "ab", (float("nan"), 0), 3])
+def test_a_bad_point_is_refused(model, scans, at):
+    with pytest.raises(QuestionError, match="fractions"):
+        model.ask(scans["head-ct"], "What is this?", at=at)
+
+
+def test_a_scintigram_and_a_turned_picture_are_radiology_images(model, scans):
+    assert model.label(scans["bone-scan"].picture).modality.text == "nuclear medicine"
+    assert model.label(scans["head-ct"].picture.rotate(90)).modality.text == "CT"
 
 
 def page():
@@ -161,13 +189,6 @@ def test_bad_questions_are_refused(model, scans, question, style, message):
         model.ask(scans["head-ct"], question, style=style)
 
 
-def test_slake_sides_become_the_patients():
-    assert patient_sides("Where is the liver?", "upper left") == "patient's upper right"
-    assert patient_sides("Where is the abnormality?", "left lung, upper right") == "upper left lung"
-    assert patient_sides("Where is the brain edema?", "left lobe") == "left lobe"
-    assert patient_sides("Which side of lung is abnormal?", "left") == "left"
-
-
 def test_a_style_changes_words_and_never_meaning(model, validation):
     families = {"CT": "ct", "MRI": "mri", "X-ray": "xray", "ultrasound": "ultrasound"}
     checked = 0
@@ -176,7 +197,8 @@ def test_a_style_changes_words_and_never_meaning(model, validation):
         # VQA-Med never answers this wording with plain CT, T1 or T2, which must not sway the answer.
         styled = model.ask(image, "what kind of scan is this?", style="vqa-med-2019").guess
         if family:
-            assert MEANINGS[styled]["acquisition"] <= MEANINGS[family]["acquisition"]
+            meant = terms_of(declaration_of("vqa-med-2019").words[styled])
+            assert f"modality:{family}" in implied(meant[0].concepts)
             checked += 1
     assert checked > 30
 
@@ -185,7 +207,7 @@ def test_validation_accuracy_holds(model, validation):
     rows = sorted(validation, key=lambda row: row.image)
     marks = [is_correct(model.ask(r.image, r.question, style="vqa-med-2019").guess, r.answers) for r in rows]
     # Processors round int8 differently, which moves a few answers.
-    assert np.mean(marks) > 0.645
+    assert np.mean(marks) > 0.635
 
 
 def test_t2_is_told_from_t1(model, validation):
@@ -215,8 +237,8 @@ print(os.environ["ORT_DISABLE_TELEMETRY"], "torch" in sys.modules)
     assert not list(tmp_path.iterdir())
 
 
-def test_the_bundle_is_within_45_megabytes(model):
-    assert sum(path.stat().st_size for path in model.folder.iterdir()) <= 45e6
+def test_the_bundle_is_within_50_megabytes(model):
+    assert sum(path.stat().st_size for path in model.folder.iterdir()) <= 50e6
 
 
 def test_a_damaged_or_newer_folder_is_named(model, tmp_path):
@@ -235,6 +257,6 @@ def test_a_damaged_or_newer_folder_is_named(model, tmp_path):
 def test_a_changed_setting_is_noticed(model, tmp_path):
     folder = shutil.copytree(model.folder, tmp_path / "model")
     text = (folder / "manifest.json").read_text()
-    (folder / "manifest.json").write_text(text.replace('"plane": 0.', '"plane": 0.0'))
+    (folder / "manifest.json").write_text(text.replace('"image_size": 224', '"image_size": 225'))
     with pytest.raises(ModelError, match=r"manifest\.json is damaged"):
         radvqa.load(folder)

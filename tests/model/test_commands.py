@@ -18,7 +18,7 @@ def test_every_command_has_help(command, capsys):
 
 def test_demo(capsys):
     assert main(["demo"]) == 0
-    assert {"MRI", "axial", "abdomen", "declined,", "head"} <= set(capsys.readouterr().out.split())
+    assert {"MRI", "Axial", "abdomen", "declined,", "brain"} <= set(capsys.readouterr().out.split())
 
 
 def test_json_is_one_object_a_question(capsys):

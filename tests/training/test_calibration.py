@@ -14,6 +14,8 @@ from radvqa.training.calibration import Trial, fit_sigmoid_temperature, fit_temp
 from radvqa.training.default.fit_scope import fit_rules
 from radvqa.training.default.trials import Outcome
 
+SEEN = {"structure:liver": ((0.3, 0.4),)}
+
 
 def trials(confidence, right, wrong=0):
     return [Trial(confidence, number < right, f"{confidence} {number}") for number in range(right + wrong)]
@@ -50,7 +52,9 @@ def test_temperatures_undo_overconfidence():
 def outcomes(kind, about, support, right, wrong=0):
     return [
         Outcome(
-            Claim(kind, support, about), number < right, Record("s", f"{about}{number}", Path(), "validation")
+            Claim(kind, support, about),
+            number < right,
+            Record("s", f"{about}{number}", Path(), "validation", points=SEEN),
         )
         for number in range(right + wrong)
     ]
@@ -76,7 +80,7 @@ def test_the_plane_of_ultrasound_must_pass_by_itself(made_up):
 
 
 @pytest.mark.parametrize(
-    ("normals", "alarm", "threshold"), [(60, 0.01, 0.6), (60, 0.97, 0.95), (10, 0.01, None)]
+    ("normals", "alarm", "threshold"), [(60, 0.01, 0.75), (60, 0.97, 0.95), (10, 0.01, None)]
 )
 def test_a_finding_must_also_stay_silent_on_normal_pictures(made_up, normals, alarm, threshold):
     marked = outcomes("finding", "finding:liver-lesion", 0.99, 100)

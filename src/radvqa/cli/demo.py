@@ -9,10 +9,10 @@ from radvqa.samples import samples
 
 _QUESTIONS = (
     "What kind of scan is this?",
-    "Which plane is this?",
+    "Describe this image",
     "Which part of the body is shown?",
+    "Where is the liver?",
     "Is this an ultrasound?",
-    "Is this normal?",
     "How should this be treated?",
 )
 
@@ -26,8 +26,8 @@ def run(args: argparse.Namespace) -> None:
     for number, sample in enumerate(samples()):
         scan = read_image(sample.path)
         print(f"== {sample.title}: {sample.path}")
-        # The questions that are always declined need showing only once.
+        # The later questions need showing only once.
         for question in _QUESTIONS[: 3 if number else None]:
             print(describe(question, model.ask(scan.picture if args.pixels_only else scan, question)))
         print()
-    print('For research and teaching, not diagnosis. Now try: radvqa ask IMAGE "Which plane is this?"')
+    print('For research and teaching, not diagnosis. Now try: radvqa ask IMAGE "What is this?"')

@@ -7,14 +7,11 @@ from radvqa.model.answerers import facts
 from radvqa.model.answerers.findings import sure_findings
 from radvqa.model.answerers.sightings import Sighting
 from radvqa.model.answerers.structures import sure_structures
-from radvqa.model.beliefs import Beliefs, terms
+from radvqa.model.beliefs import Beliefs
 from radvqa.model.context import Context
 from radvqa.model.draft import Draft
 from radvqa.model.policy import NOT_RADIOLOGY, validation_objection
-from radvqa.ontology.concepts import CONCEPTS, descendants
 from radvqa.results import Answer, Labels
-
-PROJECTION = "projection"
 
 
 def labels_of(slices: Sequence[Context]) -> Labels:
@@ -56,15 +53,8 @@ def labels_of(slices: Sequence[Context]) -> Labels:
         contrast=detail("contrast", modality in ("ct", "mri")),
         contrast_route=detail(facts.ROUTE, modality in ("ct", "mri") and enhanced),
         window=detail("window", modality == "ct"),
-        projection=answer(projection(beliefs), "modality") if frontal else None,
+        projection=answer(facts.projection(beliefs), "modality") if frontal else None,
         structures=listed([found for each in good for found in sure_structures(each)]),
         # Findings were validated a picture at a time, so more slices must not mean more false alarms.
         findings=listed(sure_findings(context) if good else ()),
-    )
-
-
-def projection(beliefs: Beliefs) -> Draft:
-    statements = {CONCEPTS[concept].text: terms(concept) for concept in descendants("plane:frontal")}
-    return Draft.best_of(
-        {text: beliefs.of_all(each) for text, each in statements.items()}, PROJECTION, statements
     )

@@ -39,7 +39,9 @@ def validation_objection(draft: Draft, context: Context) -> Objection | None:
     thresholds = [context.threshold(claim) for claim in draft.claims]
     for claim, threshold in zip(draft.claims, thresholds, strict=True):
         if threshold is None:
-            subject = f' about "{CONCEPTS[claim.about].text}"' if claim.about in CONCEPTS else ""
+            # Of any other kind, the concept is the guess, which a reason must not give away.
+            asked = claim.about and claim.kind.endswith("structure")
+            subject = f' about "{CONCEPTS[str(claim.about)].text}"' if asked else ""
             return cannot_tell(f"the model is not reliable on this kind of question{subject} on such images")
     for claim, threshold in zip(draft.claims, thresholds, strict=True):
         if threshold is not None and claim.support < threshold:

@@ -10,6 +10,7 @@ from radvqa.model.policy import text_of
 from radvqa.model.questions import Question
 from radvqa.ontology.concepts import CONCEPTS, descendants, kind_of, primary
 from radvqa.ontology.intent import Intent, Term
+from radvqa.results import Cause
 
 ROUTE = "contrast-route"
 _DETAIL = 0.88  # a detail is added only while the whole answer stays this likely
@@ -62,6 +63,14 @@ def label(topic: str, beliefs: Beliefs) -> Draft:
     draft = Draft.best_of(chances, topic, statements)
     about = None if topic == ROUTE else min(draft.statement[0].concepts)
     return replace(draft, claims=(Claim(topic, draft.confidence, about),))
+
+
+def projection(beliefs: Beliefs) -> Draft:
+    """AP or PA, which must be as sure as any detail."""
+    best, *others = sorted(descendants("plane:frontal"), key=beliefs.of, reverse=True)
+    chance, runners_up = beliefs.of(best), {CONCEPTS[other].text: beliefs.of(other) for other in others}
+    unsure = (Cause.UNSURE, "unsure whether it is AP or PA") if chance < _DETAIL else None
+    return Draft(CONCEPTS[best].text, chance, (Claim("plane", chance, best),), runners_up, objection=unsure)
 
 
 def part_or_region(context: Context) -> Draft:

@@ -106,7 +106,9 @@ def _is_named(term: Term, name: str, draft: Draft) -> Verdict:
     if term.concepts.intersection(lineage(name)):
         return Verdict(draft.confidence, ground, Ground(objection=_unsure_of(term)))
     close = term.concepts.intersection(CONCEPTS[name].confused_with)
-    no = replace(ground, detail=f"it is the {draft.guess}", objection=_unsure_of(term) if close else None)
+    no = replace(
+        ground, verb="is", detail=f"the {draft.guess}", objection=_unsure_of(term) if close else None
+    )
     return Verdict(min(1 - draft.confidence, 0.5), Ground(objection=_unsure_of(term)), no)
 
 

@@ -11,13 +11,14 @@ from radvqa.results import Point
 
 @dataclass(frozen=True)
 class Ground:
-    """What one of the two answers would rest on. `detail` follows the yes or no."""
+    """What one of the two answers would rest on. "It", `verb` and `detail` follow the yes or no."""
 
     claims: tuple[Claim, ...] = ()
     points: tuple[Point, ...] = ()
     detail: str = ""
     objection: Objection | None = None
     doubt: str | None = None
+    verb: str = "shows"
 
     @property
     def strength(self) -> float:
@@ -63,7 +64,7 @@ def yes_or_no(intent: Intent, verdict: Verdict) -> Draft:
     ground, confidence = (verdict.yes, verdict.chance) if holds else (verdict.no, 1 - verdict.chance)
     word, other = ("yes", "no") if holds != intent.negated else ("no", "yes")
     return Draft(
-        f"{word}, {ground.detail}" if ground.detail else word,
+        f"{word}, it {ground.verb} {ground.detail}" if ground.detail else word,
         confidence,
         ground.claims,
         {other: 1 - confidence},

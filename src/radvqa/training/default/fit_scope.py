@@ -32,7 +32,7 @@ _BARS = {
     "no structure": Bar(0.98, 0.8),
     "structure place": Bar(0.9, 0.6),
     "point": Bar(0.965, 0.7),
-    "finding": Bar(0.88, 0.6),
+    "finding": Bar(0.9, 0.75),
     "finding place": Bar(0.8, 0.5),
 }
 # A single concept or sort of image has too few trials for its kind's bar, so it is held to these.
@@ -64,13 +64,15 @@ def fit_rules(outcomes: Iterable[Outcome], contexts: Mapping[Record, Context]) -
             threshold = fit_threshold(its, _SORT_ALONE, bar.least, observed=bar.precision + _SORT_MARGIN)
             rules.append(replace(sort, threshold=threshold))
             own = [o for o in own if not sort.fits(contexts[o.record].beliefs)]
-        # That a teaching picture is abnormal is too easy to vouch for the rest.
-        pooled = fit_threshold(_trials(o for o in own if o.claim.about != ANY), *bar)
+        # That a teaching picture is abnormal, or that a source's every image has its one finding, is too easy
+        # to vouch for the rest.
+        telling = [o for o in own if kind != "finding" or (o.claim.about != ANY and o.record.is_described)]
+        pooled = fit_threshold(_trials(telling), *bar)
         rules += _unshown_rules(kind)
         if pooled is None:
             rules.append(Rule(kind, None))
         elif kind == "finding":
-            rules += [Rule(kind, bar.least), *_finding_rules(own, pooled, contexts)]
+            rules += [Rule(kind, pooled), *_finding_rules(own, pooled, contexts)]
         else:
             rules += [Rule(kind, pooled), *_concept_rules(kind, own, pooled)]
     return rules
@@ -109,17 +111,15 @@ def _unshown_rules(kind: str) -> list[Rule]:
 def _finding_rules(
     outcomes: Sequence[Outcome], pooled: float, contexts: Mapping[Record, Context]
 ) -> Iterator[Rule]:
-    """Each must prove itself. It may go below the pooled threshold only on enough answers of its own."""
+    """Each must prove itself, above the pooled threshold: one of its own would rest on too few answers."""
     head = next(iter(contexts.values())).beliefs.schema.head_for("finding")
     assert head is not None
     truths = {record: dict(zip(head.classes, head.truths(record.labels), strict=True)) for record in contexts}
     enough = sum(own[ANY] == 0 for own in truths.values()) >= _ENOUGH_NORMALS
     for concept in head.classes:
         trials = _trials(outcome for outcome in outcomes if outcome.claim.about == concept)
-        least = max(_BARS["finding"].least, _alarm_level(concept, truths, contexts) + 1e-6)
+        least = max(pooled, _alarm_level(concept, truths, contexts) + 1e-6)
         threshold = fit_threshold(trials, _ALONE, least, observed=_OBSERVED_FINDING)
-        if threshold and sum(trial.confidence >= threshold for trial in trials) < _ENOUGH_TRIALS:
-            threshold = fit_threshold(trials, _ALONE, max(least, pooled), observed=_OBSERVED_FINDING)
         yield Rule("finding", threshold if enough else None, about=concept)
 
 

@@ -12,7 +12,6 @@ from radvqa.model.answerers.structures import name_at
 from radvqa.model.beliefs import terms
 from radvqa.model.context import Context
 from radvqa.model.draft import Claim, Draft
-from radvqa.model.labelling import projection
 from radvqa.model.pipeline import Pipeline
 from radvqa.model.policy import premise_objection
 from radvqa.model.questions import parse
@@ -60,8 +59,6 @@ def fact_outcomes(record: Record, context: Context) -> Iterator[Outcome]:
             topic in _ASKED_OF
         ):
             yield from marked(facts.label(topic, beliefs))
-    if sum(may_hold(terms(name)) for name in ("plane:ap", "plane:pa")) == 1:
-        yield from marked(projection(beliefs))
     for head in schema.one_of:
         for name in head.masks:
             finer = kind_of(name) in FACTS and CONCEPTS[name] not in primary(kind_of(name))
