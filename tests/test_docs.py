@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -10,10 +11,11 @@ from pathlib import Path
 import pytest
 
 import radvqa
+from radvqa.cli.main import main
 from radvqa.samples import samples
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"(?<!<!-- not run -->\n)^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -33,6 +35,21 @@ def test_examples_run(page, tmp_path):
         command = [sys.executable, "-c", code] if language == "python" else ["bash", "-ec", code]
         done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, f"{code}\n{done.stderr}"
+
+
+def test_the_readmes_transcript_is_what_is_printed(tmp_path, monkeypatch, capsys):
+    [(command, shown)] = re.findall(
+        r"^\$ radvqa (ask .*?)\n(.*?)^```", PAGES[0].read_text("utf-8"), re.M | re.S
+    )
+    shutil.copy(samples()[0].path, tmp_path / "study.dcm")
+    monkeypatch.chdir(tmp_path)
+    assert main(shlex.split(command)) == 0
+
+    def words(text):
+        """Another processor rounds the figures otherwise, and so may list sure things in another order."""
+        return [sorted(re.findall(r"[a-z]+", line.lower())) for line in text.splitlines()]
+
+    assert words(capsys.readouterr().out) == words(shown)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)

@@ -38,7 +38,8 @@ def allowed(record, head):
 def test_a_described_row_says_true_false_and_unknown(tmp_path):
     row = {
         "id": "a", "modality": "mr", "plane": "ax", "technique": ["t1"], "parts": ["brain"],
-        "structures": {"pons": [[0.5, 0.6]]}, "maybe_structures": ["eye"], "findings": {"other": [[0.2, 0.2]]},
+        "structures": {"pons": [[0.5, 0.6]]}, "maybe_structures": ["eye"],
+        "findings": {"other": [[0.2, 0.2]]},
     }  # fmt: skip
     [record] = open_sources([folder(tmp_path, [row])])[0].records
     seen, found = truths(record, "structures"), truths(record, "findings")

@@ -10,7 +10,7 @@ from radvqa.ontology.intent import Term
 from radvqa.results import Point
 
 _SURE_PEAK, _SURE_LANDMARK, _SURE_VIEW = 0.7, 0.9, 0.9
-_OFF_MIDLINE = 0.05
+_SURE_FURTHER_PEAK, _OFF_MIDLINE = 0.95, 0.05
 _ENOUGH_MASS, _UNUSUAL = 0.5, 0.1
 # The views that are shown as if facing the patient. A limb or a breast has no midline, and a scintigram may
 # be from behind.
@@ -54,7 +54,9 @@ def sighting(concept: str, context: Context) -> Sighting:
         return Sighting(entry, chance, chance * min(1, peaks[0].mass / _ENOUGH_MASS), tuple(points))
     named = [(maps.chance_at(concept, peak.point), peak.point) for peak in peaks]
     sure = [each for each in named if each[0] >= _SURE_PEAK] or named[:1]
-    return Sighting(entry, chance, chance * sure[0][0], tuple(point for _, point in sure))
+    # Only the first point has a threshold in the scope, and further ones are more often astray.
+    further = [point for named_so, point in sure[1:] if named_so >= _SURE_FURTHER_PEAK]
+    return Sighting(entry, chance, chance * sure[0][0], (sure[0][1], *further))
 
 
 def is_usual(structure: str, context: Context) -> bool:

@@ -9,7 +9,7 @@ from safetensors.torch import load_model, save_model
 from radvqa.files import file_hash
 from radvqa.model.schema import Head
 from radvqa.sources import Record
-from radvqa.training.default import augment, backbone, encoder, losses, other_pictures, tune_encoder
+from radvqa.training.default import augment, backbone, encoder, layers, losses, other_pictures, tune_encoder
 from radvqa.training.default.pixels import PixelCache
 from radvqa.training.default.settings import EncoderSettings
 from radvqa.training.default.targets import targets_of
@@ -50,7 +50,7 @@ def train_encoder(
         start and file_hash(start),
     ]
     return stages.run(
-        "encoder", make, inputs, (augment, backbone, encoder, losses, other_pictures, tune_encoder)
+        "encoder", make, inputs, (augment, backbone, encoder, layers, losses, other_pictures, tune_encoder)
     )
 
 

@@ -24,6 +24,7 @@ from radvqa.training.default import (
     fit_scope,
     fit_styles,
     free_head,
+    layers,
     taught,
     text,
     trials,
@@ -100,7 +101,7 @@ def train_default(
             [*diagnosed.values()],
             answering,
         ],
-        [tune_answers, free_head, diagnoses, text, export],
+        [tune_answers, free_head, diagnoses, text, layers, export],
     )
 
     parts = [graph, *(answers / name for name in ("questions.onnx", "answers.onnx", TOKENS, VOCABULARY))]
