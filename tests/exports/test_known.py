@@ -181,6 +181,7 @@ def test_blank_questions_follow_the_diagnosis(pairs_of, new_records, tmp_path):
         ("HCC", "liver cancer"), ("renal calculus", "nephrolithiasis"), ("M.S.", "multiple sclerosis"),
         ("Erdheim-Chester disease", "ECD"), ("stroke", "left MCA infarction"), ("Kienb\u00f6ck", "AVN"),
         ("torn ACL", "anterior cruciate ligament rupture"), ("oesophageal carcinoma", "esophageal cancer"),
+        ("gliosarcoma", "glioblastoma multiforme"),
     ],
 )  # fmt: skip
 def test_other_names_for_one_diagnosis(one, other):
