@@ -67,7 +67,9 @@ def describe(question: str, answer: Answer) -> str:
             (answer.guess, answer.confidence),
             *((c.text, c.confidence) for c in answer.alternatives),
         ]
-        lines.append("  candidates, not answers: " + "; ".join(f"{text} ({p:.0%})" for text, p in candidates))
+        lines.append(
+            "  candidates, not answers: " + "; ".join(f"{text} ({percent(p)})" for text, p in candidates)
+        )
     return "\n".join(lines)
 
 

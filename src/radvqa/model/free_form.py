@@ -109,7 +109,7 @@ def _objection(question: Question, context: Context, kind: str) -> Objection | N
     instead = "; ask what is abnormal, or about one finding" if "finding" in context.maps else ""
     if kind.startswith(DISEASE):
         # One dataset's mix of cases gives a disease away, and the head would call images normal.
-        return cannot_tell(f"the model's answer to this about a disease is only a guess{instead}")
+        return cannot_tell(f"the model could only guess at this{instead}")
     taught = context.scope.taught_words.get(subject_of(question.intent, context.beliefs))
     if taught is None or context.beliefs.of_all(terms(*scene_of(context.beliefs))) < _SURE_SCENE:
         instead = "; ask what is in view, or where" if "structure" in context.maps else ""

@@ -60,7 +60,7 @@ def describe(row: Mapping[str, Any]) -> Description:
 
 
 def checked_point(place: tuple[float, float]) -> tuple[float, float]:
-    x, y = place
+    x, y = map(float, place)
     if not (0 <= x <= 1 and 0 <= y <= 1):
         raise DataError(f"({x}, {y}) is not a place as fractions from 0 to 1")
     return x, y

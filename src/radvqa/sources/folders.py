@@ -30,7 +30,7 @@ def read_folder(folder: Path) -> Source:
     for number, line in enumerate((folder / LABELS).read_bytes().splitlines(), 1):
         try:
             if line.strip():
-                row = {key.lower(): value for key, value in json.loads(line).items()}
+                row = {key.lower(): value for key, value in json.loads(line).items() if value is not None}
                 records.append(_record(name, declaration, row, images))
         except (DataError, ValueError, TypeError, AttributeError, KeyError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
@@ -45,7 +45,7 @@ def _record(
     paths = images.get(name.lower(), set())
     if len(paths) != 1:
         raise DataError(f"{len(paths)} files are called {name}, where there must be one")
-    patient = str(row["patient"]) if row.get("patient") is not None else None
+    patient = str(row["patient"]) if "patient" in row else None
     split = row.get("split") or ("train" if name_hash(patient or name) % _HELD_OUT_EVERY else "validation")
     if split.lower() not in SPLITS:
         raise DataError(f"the split is {split!r}, not one of {', '.join(SPLITS)}")
