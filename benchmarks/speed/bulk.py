@@ -13,15 +13,14 @@ from radvqa.evaluation.runs import read_run
 from radvqa.exports import FORMATS, export
 from radvqa.pairs import read_pairs, write_pairs
 
-FEW_PAIRS, FEW_IMAGES, QUESTIONS_AN_IMAGE = 100, 10, 4
+FEW_PAIRS, FEW_IMAGES, QUESTIONS_AN_IMAGE = 25, 10, 4
 
 
 def report(bench):
     options = bench.options
     with client_of(options.model) as client:
         rows = _exports(bench, FEW_PAIRS, FORMATS, client)
-    # A review on the server holds at most 20,000 pairs.
-    rows += _exports(bench, options.pairs, options.formats)
+    rows += _exports(bench, options.exported, options.formats)
     rows += [_score(bench, count) for count in (FEW_PAIRS, options.pairs)]
     rows += [_evaluate(bench, count) for count in (FEW_IMAGES, options.images)]
     print_table(

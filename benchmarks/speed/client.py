@@ -2,17 +2,19 @@
 
 import base64
 import json
+import secrets
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException
 
 from benchmarks import http_load
 
 _LARGEST_INLINE_BYTES = 5_000_000
+_TOKEN = secrets.token_hex()
 
 
 @contextmanager
 def client_of(model):
-    with http_load.serving(model and str(model)) as (_, port):
+    with http_load.serving(model and str(model), _TOKEN) as (_, port):
         yield Client(port)
 
 
@@ -24,7 +26,8 @@ class Client:
 
     def send(self, method, route, body=None, kind="application/octet-stream"):
         with closing(HTTPConnection("127.0.0.1", self._port)) as connection:
-            connection.request(method, route, body, {"Content-Type": kind} if body else {})
+            headers = {"Authorization": f"Bearer {_TOKEN}", **({"Content-Type": kind} if body else {})}
+            connection.request(method, route, body, headers)
             response = connection.getresponse()
             reply = response.read()
         if response.status >= 300:

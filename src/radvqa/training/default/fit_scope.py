@@ -130,7 +130,7 @@ def _alarm_level(
 
     It must also stay silent on every normal image, and on nearly all those where only it is ruled out.
     """
-    levels, without = [0.0], defaultdict(list)
+    levels, without = [0.0], defaultdict[str, list[float]](list)
     for record, own in truths.items():
         if own[concept] == 0 and own[ANY] != 1:
             chance = chance_of(concept, contexts[record])
