@@ -29,7 +29,7 @@ def main():
     add("--rounds", type=int, default=5, help="turns that each contestant takes")
     add("--slices", type=int, default=500, help="of the volume")
     add("--pairs", type=int, default=100_000, help="to score")
-    add("--exported", type=int, default=500, help="pairs to export; finding text takes most of the time")
+    add("--exported", type=int, default=500, help="pairs to export")
     add("--images", type=int, default=125, help="to evaluate on, with four questions each")
     add("--formats", nargs="+", choices=FORMATS, default=["llava"], help="to export the many pairs in")
     options = parser.parse_args()
