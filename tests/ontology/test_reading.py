@@ -1,6 +1,5 @@
 """The grammar reads what it should, and declines the rest."""
 
-import os
 import tomllib
 from collections import Counter
 from functools import cache
@@ -138,11 +137,9 @@ def test_any_text_gives_a_well_formed_intent(text, pointed):
         assert intent.asked
 
 
-def test_the_templates_of_vqa_med_are_all_understood():
-    folder = Path(os.environ.get("RADVQA_TEST_DATA", "absent"), "vqa-med-2019")
-    tables = sorted(folder.glob("*Training/QAPairsByCategory/*.txt"))
-    if not tables:
-        pytest.skip("needs VQA-Med 2019 under RADVQA_TEST_DATA")
+def test_the_templates_of_vqa_med_are_all_understood(data):
+    tables = sorted(data.glob("vqa-med-2019/*Training/QAPairsByCategory/*.txt"))
+    assert len(tables) == 4
     for table in tables:
         questions = {line.split("|")[1] for line in table.read_text(encoding="utf-8").splitlines()}
         assert [question for question in questions if not answerable(read_question(question))] == []

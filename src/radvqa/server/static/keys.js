@@ -11,7 +11,9 @@ export function onKeys(section, otherKey) {
   addEventListener("keydown", (event) => {
     const { target, key } = event;
     // An empty field has no use for the arrows.
-    const typing = target.matches("select, textarea") || (target.matches("input") && (target.value || !arrowStep(event)));
+    const field = target.matches("select, textarea") || (target.matches("input") && (target.value || !arrowStep(event)));
+    // A field that was just hidden keeps the focus until the next frame is drawn.
+    const typing = field && !target.closest("[hidden]");
     if (section.hidden || typing || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     const button = [...section.querySelectorAll("[data-key]")].find(
       (candidate) => candidate.dataset.key.split(" ").includes(key.toLowerCase()) && !candidate.closest("[hidden]"),
