@@ -25,12 +25,13 @@ function start(numbers) {
   showTurn();
 }
 
-// A browser may refuse storage to a local file. The quiz then works, but starts afresh after a reload.
+// A browser may refuse storage to a local file, or drop it. The tab's history still carries a round over a reload.
 function withStorage(action) {
   try { return action(localStorage); } catch { return null; }
 }
 
 function save() {
+  window.history.replaceState({ storageKey, turns, index }, "");
   withStorage((storage) => storage.setItem(storageKey, JSON.stringify({ turns, index })));
 }
 
@@ -114,6 +115,7 @@ $("missed-it").onclick = () => advance(false);
 $("missed").onclick = () => start(turns.filter((turn) => !turn.right).map((turn) => turn.number));
 $("restart").onclick = () => start([...cards.keys()]);
 
-({ turns, index } = withStorage((storage) => JSON.parse(storage.getItem(storageKey))) ?? {});
+const inTab = window.history.state?.storageKey === storageKey ? window.history.state : null;
+({ turns, index } = inTab ?? withStorage((storage) => JSON.parse(storage.getItem(storageKey))) ?? {});
 if (turns) showTurn();
 else start([...cards.keys()]);
